@@ -109,6 +109,8 @@ endif
 clean: ## Remove everything built or downloaded
 	rm -rf bin dist .cache test/iamsim/node_modules
 
+include $(wildcard test/tools/*.mk)
+
 # Go knows what is stale, so these always ask it.
 bin/function-leasehold bin/leasehold: FORCE
 	test -e $@ || echo 'Building $@.' >&2

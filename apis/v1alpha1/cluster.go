@@ -63,6 +63,9 @@ type TenantClusterSpec struct {
 	// Gateway is the Gateway that tenants share. A tenant with hostnames needs it.
 	Gateway *Gateway `json:"gateway,omitempty"`
 
+	// DNS gives the addresses that answer DNS, where those are not CoreDNS's pods in kube-system.
+	DNS *DNS `json:"dns,omitempty"`
+
 	// Identity says how pods get AWS credentials: podIdentity (EKS Pod Identity) or irsa (IAM roles for service
 	// accounts). Defaults to podIdentity.
 	// +kubebuilder:default=podIdentity
@@ -70,6 +73,9 @@ type TenantClusterSpec struct {
 
 	// GitOps is the GitOps engine that is installed on the cluster. A tenant with apps needs it.
 	GitOps *GitOps `json:"gitops,omitempty"`
+
+	// VCluster points virtual clusters at mirrors of their chart and images. By default they use the public ones.
+	VCluster *VCluster `json:"vcluster,omitempty"`
 
 	// DedicatedTo reserves the cluster for one compliance tier or one tenant. By default it is not reserved.
 	DedicatedTo *Dedication `json:"dedicatedTo,omitempty"`
@@ -130,35 +136,6 @@ type Identity string
 const (
 	PodIdentity Identity = "podIdentity"
 	IRSA        Identity = "irsa"
-)
-
-// Gateway is a Gateway API Gateway.
-type Gateway struct {
-	// Namespace is the namespace of the Gateway and its proxy pods. Tenants accept traffic from it.
-	Namespace DNSLabel `json:"namespace"`
-
-	// Name is the Gateway's name.
-	Name ObjectName `json:"name"`
-}
-
-// GitOps is a cluster's GitOps engine.
-type GitOps struct {
-	// Engine is flux or argocd.
-	Engine Engine `json:"engine"`
-
-	// Namespace is the namespace where the engine runs. The cluster-info ConfigMap and Argo CD's objects are created
-	// there.
-	Namespace DNSLabel `json:"namespace"`
-}
-
-// Engine is a GitOps engine.
-// +kubebuilder:validation:Enum=flux;argocd
-type Engine string
-
-// The GitOps engines.
-const (
-	Flux   Engine = "flux"
-	ArgoCD Engine = "argocd"
 )
 
 // Dedication names the compliance tier or the tenant that a cluster is reserved for.

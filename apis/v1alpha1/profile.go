@@ -36,6 +36,10 @@ type TenantProfileSpec struct {
 	// +optional
 	Quota Quota `json:"quota,omitzero"`
 
+	// ContainerDefaults replaces the built-in requests and limits of a container that declares none. A tenant's own
+	// replace these in turn.
+	ContainerDefaults *ContainerDefaults `json:"containerDefaults,omitempty"`
+
 	// Resources lists the objects to create in each tenant's namespace, up to 32 KiB in all. Valid kinds are
 	// NetworkPolicy, CiliumNetworkPolicy, ResourceQuota, LimitRange, ServiceAccount, Role, RoleBinding,
 	// ClusterRoleBinding and ConfigMap. Templates in them are not expanded.

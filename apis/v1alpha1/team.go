@@ -55,6 +55,12 @@ type TeamSpec struct {
 	// +listType=set
 	Domains []Hostname `json:"domains,omitempty"`
 
+	// Images lists the prefixes of the images that the team's pods may run. Defaults to any image.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=set
+	// +optional
+	Images []ImagePrefix `json:"images,omitzero"`
+
 	// Labels maps each namespace label that the team may set to its allowed values. Keys of Leasehold, Crossplane and
 	// Kubernetes are reserved.
 	// +kubebuilder:validation:MaxProperties=64

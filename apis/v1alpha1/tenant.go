@@ -84,6 +84,10 @@ type TenantSpec struct {
 	// +optional
 	Quota Quota `json:"quota,omitzero"`
 
+	// ContainerDefaults are the requests and limits of a container that declares none. Each map defaults to a matching
+	// profile's, or else to the built-in one.
+	ContainerDefaults *ContainerDefaults `json:"containerDefaults,omitempty"`
+
 	// Labels are set on the namespace, and profiles select tenants by them. The Team must allow each key and value.
 	// +kubebuilder:validation:MaxProperties=32
 	Labels map[string]string `json:"labels,omitempty"`
@@ -92,6 +96,10 @@ type TenantSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=set
 	Hostnames []Hostname `json:"hostnames,omitempty"`
+
+	// Ingress lists who may reach the tenant's load balancers. It needs quota.loadBalancers. Defaults to nobody.
+	// +kubebuilder:validation:MaxItems=32
+	Ingress []Ingress `json:"ingress,omitempty"`
 
 	// Egress lists the destinations that pods may reach in addition to the built-in ones.
 	// +kubebuilder:validation:MaxItems=32
@@ -203,26 +211,6 @@ const (
 	Decommissioning Lifecycle = "decommissioning"
 )
 
-// Egress is one destination that pods may reach.
-// +kubebuilder:validation:XValidation:rule="has(self.host) != has(self.cidr)",message="an entry names one destination; set either host or cidr"
-type Egress struct {
-	// Host is a DNS name. It needs a cluster with Cilium. Set either host or cidr.
-	Host Hostname `json:"host,omitempty"`
-
-	// CIDR is an address range. The instance metadata addresses stay closed even if it includes them. To reach the VPC
-	// with EKS's own CNI, give the VPC's range or a narrower one.
-	CIDR CIDR `json:"cidr,omitempty"`
-
-	// Ports are the TCP ports to allow, each from 1 to 65535. Defaults to 443.
-	// +kubebuilder:default={443}
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=16
-	// +kubebuilder:validation:items:Minimum=1
-	// +kubebuilder:validation:items:Maximum=65535
-	// +listType=set
-	Ports []int32 `json:"ports,omitempty"`
-}
-
 // Workload is a ServiceAccount, its IAM role and its bindings ConfigMap.
 type Workload struct {
 	// Name is the ServiceAccount's name. The ConfigMap with its bindings is called <name>-datastores.
@@ -270,46 +258,3 @@ const (
 	Read      Level = "read"
 	ReadWrite Level = "readwrite"
 )
-
-// App is a Git source that is applied in the tenant's namespace.
-type App struct {
-	// Name is used in the names of the app's Flux or Argo CD objects.
-	Name Name `json:"name"`
-
-	// RepoURL is the URL of the Git repository.
-	// +kubebuilder:validation:MaxLength=512
-	// +kubebuilder:validation:Pattern=`^(https://|ssh://([A-Za-z0-9._-]+@)?)[A-Za-z0-9.-]+(:[0-9]+)?/[A-Za-z0-9._~%/+-]+$`
-	// +kubebuilder:title="https://host/path or ssh://git@host/path, with no password or wildcard"
-	RepoURL string `json:"repoURL"`
-
-	// Path is the folder of the repository to apply. Defaults to its root.
-	// +kubebuilder:default="."
-	// +kubebuilder:validation:MaxLength=256
-	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9._][A-Za-z0-9._/-]*$`
-	// +kubebuilder:title="a relative path of letters, digits and ._/-"
-	Path string `json:"path,omitempty"`
-
-	// Branch is the branch to follow. Defaults to main.
-	// +kubebuilder:default=main
-	// +kubebuilder:validation:MaxLength=128
-	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][A-Za-z0-9._/+-]*$`
-	// +kubebuilder:title="a branch name of letters, digits and ._/+-"
-	Branch string `json:"branch,omitempty"`
-
-	// SecretName names the Secret, in the tenant's namespace, that holds the repository's credentials. Only Flux
-	// supports it. Defaults to <name>-git if sealedKey is set.
-	SecretName ObjectName `json:"secretName,omitempty"`
-
-	// SealedKey is an SSH private key or an https token, encrypted by kubeseal --raw for that Secret and namespace. It
-	// becomes a SealedSecret. Only Flux supports it.
-	// +kubebuilder:validation:MaxLength=8192
-	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9+/]+={0,2}$`
-	// +kubebuilder:title="the base64 text that kubeseal --raw prints, on one line"
-	SealedKey string `json:"sealedKey,omitempty"`
-
-	// KnownHosts is the SSH server's public key, as ssh-keyscan prints it. Flux needs it when sealedKey is an SSH key.
-	// +kubebuilder:validation:MaxLength=2048
-	// +kubebuilder:validation:Pattern=`^[^{}$]+$`
-	// +kubebuilder:title="lines as ssh-keyscan prints them"
-	KnownHosts string `json:"knownHosts,omitempty"`
-}

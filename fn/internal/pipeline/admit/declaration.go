@@ -2,8 +2,6 @@ package admit
 
 import (
 	"fmt"
-	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -62,6 +60,7 @@ func ReadTenant(object map[string]any) *Declaration {
 	checkWorkloads(d.Spec, &found)
 	checkEgress(d.Spec, controls, &found)
 	checkApps(d.Spec, &found)
+	checkVCluster(d.Spec, &found)
 	d.Problems = d.Problems.Then(found)
 	return d
 }
@@ -146,59 +145,4 @@ func checkAccess(spec *v1alpha1.TenantSpec, access v1alpha1.Access, field string
 
 func reaches(access v1alpha1.Access, store string) bool {
 	return access.Datastore == store || access.Datastore == v1alpha1.EveryDatastore
-}
-
-func checkEgress(spec *v1alpha1.TenantSpec, controls compliance.Requirements, found *problem.List) {
-	for i, entry := range spec.Egress {
-		field := fmt.Sprintf("spec.egress[%d]", i)
-		if controls.EgressAllowList && strings.HasPrefix(entry.Host, "*") && strings.Contains(entry.Host, ".amazonaws.com") {
-			found.Add(field+".host", "%q would open far more than an allow-list may (%s); name each host", entry.Host, compliance.EgressAllowList)
-		}
-		if entry.CIDR == "" {
-			continue
-		}
-		prefix, ok := checkCIDR(field+".cidr", entry.CIDR, found)
-		if widest := compliance.WidestRange(prefix.Addr()); ok && controls.EgressAllowList && prefix.Bits() < widest {
-			found.Add(field+".cidr", "%q would open far more than an allow-list may (%s); use a /%d or narrower", entry.CIDR, compliance.EgressAllowList, widest)
-		}
-	}
-}
-
-func checkCIDR(field, cidr string, found *problem.List) (netip.Prefix, bool) {
-	prefix, err := netip.ParsePrefix(cidr)
-	switch {
-	case err != nil || prefix.Addr().Is4In6():
-		found.Add(field, "%q is not an address range; write one such as 10.0.0.0/16", cidr)
-	case prefix.Masked().String() != cidr:
-		found.Add(field, "%q is not how that range is written; use %s", cidr, prefix.Masked())
-	case slices.ContainsFunc(model.MetadataRanges, func(m netip.Prefix) bool { return m.Contains(prefix.Addr()) && m.Bits() <= prefix.Bits() }):
-		found.Add(field, "%q lies in the range of instance metadata, which stays closed; remove it", cidr)
-	default:
-		return prefix, true
-	}
-	return prefix, false
-}
-
-func checkApps(spec *v1alpha1.TenantSpec, found *problem.List) {
-	if len(spec.Apps) > 0 && spec.Isolation.Mode == v1alpha1.ModeVCluster {
-		found.Add("spec.apps", "cannot be used in vcluster mode; remove them, and run your own GitOps engine inside")
-	}
-	sealed := map[string]string{}
-	for i, app := range spec.Apps {
-		field := fmt.Sprintf("spec.apps[%d]", i)
-		if slices.Contains(strings.Split(app.Path, "/"), "..") {
-			found.Add(field+".path", "%q leaves the repository; remove the ..", app.Path)
-		}
-		if app.KnownHosts != "" && (app.SealedKey == "" || !strings.HasPrefix(app.RepoURL, "ssh://")) {
-			found.Add(field+".knownHosts", "is used only with an ssh:// repoURL and a sealedKey; remove it")
-		}
-		if app.SealedKey == "" {
-			continue
-		}
-		secret := model.GitSecretName(app)
-		if other, taken := sealed[secret]; taken {
-			found.Add(field+".sealedKey", "would write Secret %q, as app %q does; keep secretName and remove one sealedKey", secret, other)
-		}
-		sealed[secret] = app.Name
-	}
 }

@@ -118,24 +118,6 @@ func (n *needs) ofIsolation(spec *v1alpha1.TenantSpec) {
 	}
 }
 
-func (n *needs) ofApps(spec *v1alpha1.TenantSpec, missingCRDs []string) {
-	if len(spec.Apps) == 0 {
-		return
-	}
-	engine := n.cluster.GitOps
-	n.require("spec.apps", "gitops", engine != nil)
-	for i, app := range spec.Apps {
-		field := fmt.Sprintf("spec.apps[%d]", i)
-		if engine != nil && engine.Engine == v1alpha1.ArgoCD && model.GitSecretName(app) != "" {
-			n.found.Add(field, "has secretName or sealedKey, which are Flux's, and TenantCluster %s runs Argo CD; "+
-				"remove them, and ask the platform team to register the repository there", n.cluster.Name)
-		}
-		if app.SealedKey != "" && slices.Contains(missingCRDs, model.SealedSecretCRD) {
-			n.found.Add(field+".sealedKey", "needs Sealed Secrets, which TenantCluster %s does not have; use secretName, or ask the platform team", n.cluster.Name)
-		}
-	}
-}
-
 // checkPolicyAccounts finds the Team's policies that the cluster's account cannot attach.
 func checkPolicyAccounts(t *model.Tenant, accepted *v1alpha1.Accepted, found *problem.List) {
 	for i, w := range accepted.Spec.Workloads {

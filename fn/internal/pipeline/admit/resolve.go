@@ -154,17 +154,6 @@ func widest(grants []model.Grant) []model.Grant {
 	return kept
 }
 
-func sortedEgress(entries []v1alpha1.Egress) []v1alpha1.Egress {
-	entries = slices.Clone(entries)
-	for i := range entries {
-		entries[i].Ports = sorted(entries[i].Ports)
-	}
-	slices.SortFunc(entries, func(a, b v1alpha1.Egress) int {
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.CIDR, b.CIDR), slices.Compare(a.Ports, b.Ports))
-	})
-	return entries
-}
-
 // sorted returns a sorted copy with each value once.
 func sorted[T cmp.Ordered](values []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(values)))

@@ -1,0 +1,64 @@
+package v1alpha1
+
+// GitOps is a cluster's GitOps engine.
+type GitOps struct {
+	// Engine is flux or argocd.
+	Engine Engine `json:"engine"`
+
+	// Namespace is the namespace where the engine runs. The cluster-info ConfigMap and Argo CD's objects are created
+	// there.
+	Namespace DNSLabel `json:"namespace"`
+}
+
+// Engine is a GitOps engine.
+// +kubebuilder:validation:Enum=flux;argocd
+type Engine string
+
+// The GitOps engines.
+const (
+	Flux   Engine = "flux"
+	ArgoCD Engine = "argocd"
+)
+
+// App is a Git source that is applied in the tenant's namespace.
+type App struct {
+	// Name is used in the names of the app's Flux or Argo CD objects.
+	Name Name `json:"name"`
+
+	// RepoURL is the URL of the Git repository.
+	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:Pattern=`^(https://|ssh://([A-Za-z0-9._-]+@)?)[A-Za-z0-9.-]+(:[0-9]+)?/[A-Za-z0-9._~%/+-]+$`
+	// +kubebuilder:title="https://host/path or ssh://git@host/path, with no password or wildcard"
+	RepoURL string `json:"repoURL"`
+
+	// Path is the folder of the repository to apply. Defaults to its root.
+	// +kubebuilder:default="."
+	// +kubebuilder:validation:MaxLength=256
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9._][A-Za-z0-9._/-]*$`
+	// +kubebuilder:title="a relative path of letters, digits and ._/-"
+	Path string `json:"path,omitempty"`
+
+	// Branch is the branch to follow. Defaults to main.
+	// +kubebuilder:default=main
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][A-Za-z0-9._/+-]*$`
+	// +kubebuilder:title="a branch name of letters, digits and ._/+-"
+	Branch string `json:"branch,omitempty"`
+
+	// SecretName names the Secret, in the tenant's namespace, that holds the repository's credentials. Only Flux
+	// supports it. Defaults to <name>-git if sealedKey is set.
+	SecretName ObjectName `json:"secretName,omitempty"`
+
+	// SealedKey is an SSH private key or an https token, encrypted by kubeseal --raw for that Secret and namespace. It
+	// becomes a SealedSecret. Only Flux supports it.
+	// +kubebuilder:validation:MaxLength=8192
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9+/]+={0,2}$`
+	// +kubebuilder:title="the base64 text that kubeseal --raw prints, on one line"
+	SealedKey string `json:"sealedKey,omitempty"`
+
+	// KnownHosts is the SSH server's public key, as ssh-keyscan prints it. Flux needs it when sealedKey is an SSH key.
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:Pattern=`^[^{}$]+$`
+	// +kubebuilder:title="lines as ssh-keyscan prints them"
+	KnownHosts string `json:"knownHosts,omitempty"`
+}
