@@ -9,7 +9,6 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/datastore"
 	"leasehold.dev/leasehold/fn/internal/pipeline"
-	"leasehold.dev/leasehold/fn/internal/pipeline/compose/isolation"
 )
 
 // An Explanation describes a tenant as it would be if it were created now.
@@ -68,14 +67,6 @@ type Workload struct {
 	Policies []string          `json:"policies,omitempty"`
 }
 
-// A Flow is traffic that is let through.
-type Flow struct {
-	Direction isolation.Direction `json:"direction"`
-	Peer      string              `json:"peer"`
-	Ports     string              `json:"ports"`
-	Purpose   string              `json:"purpose"`
-}
-
 // Tenant explains a tenant that has no problems.
 func Tenant(s *declared.Set, declaration *declared.Tenant) (*Explanation, error) {
 	out := pipeline.Tenant(s.Request(declaration))
@@ -88,7 +79,7 @@ func Tenant(s *declared.Set, declaration *declared.Tenant) (*Explanation, error)
 		Tenant: declaration.ID(), Namespace: t.Namespace, Cluster: t.Cluster.Name,
 		ComplianceTier: t.ComplianceTier, Environment: t.Environment, Isolation: t.Isolation, Lifecycle: t.Lifecycle,
 		Developers: Developers{Group: t.DeveloperGroup, Role: t.Cluster.TeamRole()}, Hostnames: t.Hostnames,
-		Profiles: profilesOf(t), Datastores: []Store{}, Workloads: workloadsOf(t), Controls: controls,
+		Profiles: profilesOf(t), Datastores: []Store{}, Workloads: workloadsOf(t), Flows: flowsOf(t), Controls: controls,
 	}
 	e.describeAWS(t)
 	for i, s := range t.Stores {
@@ -96,9 +87,6 @@ func Tenant(s *declared.Set, declaration *declared.Tenant) (*Explanation, error)
 			Name: s.Name, Kind: s.Kind, Service: datastore.KindOf(s.Kind).Service,
 			ARN: out.Status.Datastores[i].ARN, DeletionPolicy: s.DeletionPolicy, AwaitsAdoption: s.AwaitsAdoption,
 		})
-	}
-	for _, f := range isolation.Flows(t) {
-		e.Flows = append(e.Flows, Flow{Direction: f.Direction, Peer: f.Peer.String(), Ports: f.PortList(), Purpose: f.Purpose})
 	}
 	e.Mermaid = picture(e, t)
 	return e, err
