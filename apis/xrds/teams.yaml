@@ -201,6 +201,18 @@ spec:
                 nullable: true
                 type: array
                 x-kubernetes-list-type: set
+              images:
+                description: Images lists the prefixes of the images that the team's
+                  pods may run. Defaults to any image.
+                items:
+                  description: ImagePrefix is the start of the image references that
+                    pods may run.
+                  maxLength: 255
+                  type: string
+                maxItems: 64
+                nullable: true
+                type: array
+                x-kubernetes-list-type: set
               labels:
                 additionalProperties:
                   items:

@@ -303,6 +303,25 @@ spec:
                   rule: (has(self.team) && self.team != '') == (has(self.tenant) &&
                     self.tenant != '') && (has(self.team) && self.team != '') != (has(self.complianceTier)
                     && self.complianceTier != '')
+              dns:
+                description: DNS gives the addresses that answer DNS, where those
+                  are not CoreDNS's pods in kube-system.
+                nullable: true
+                properties:
+                  cidrs:
+                    description: CIDRs lists addresses that answer DNS in addition
+                      to CoreDNS's pods.
+                    items:
+                      description: CIDR is an address range.
+                      maxLength: 49
+                      pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
+                      title: an address range such as 10.0.0.0/16
+                      type: string
+                    maxItems: 8
+                    nullable: true
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
               gateway:
                 description: Gateway is the Gateway that tenants share. A tenant with
                   hostnames needs it.
@@ -494,6 +513,16 @@ spec:
                 - namespace
                 - serviceAccount
                 x-kubernetes-list-type: map
+              vcluster:
+                description: VCluster points virtual clusters at mirrors of their
+                  chart and images. By default they use the public ones.
+                nullable: true
+                properties:
+                  chartRepository:
+                    description: ChartRepository is a mirror of vCluster's Helm repository.
+                    nullable: true
+                    type: string
+                type: object
               zone:
                 default: upper
                 description: |-

@@ -32,6 +32,32 @@ spec:
             description: TenantProfileSpec says which tenants a profile selects, and
               what it adds to them.
             properties:
+              containerDefaults:
+                description: |-
+                  ContainerDefaults replaces the built-in requests and limits of a container that declares none. A tenant's own
+                  replace these in turn.
+                nullable: true
+                properties:
+                  limits:
+                    additionalProperties:
+                      description: NumberOrString is text that may be written as a
+                        whole number.
+                      nullable: true
+                      x-kubernetes-int-or-string: true
+                    description: Limits replaces the default limits.
+                    type: object
+                  requests:
+                    additionalProperties:
+                      description: NumberOrString is text that may be written as a
+                        whole number.
+                      nullable: true
+                      x-kubernetes-int-or-string: true
+                    description: Requests replaces the default requests.
+                    type: object
+                required:
+                - limits
+                - requests
+                type: object
               quota:
                 description: Quota overrides the default quota. A tenant's own quota
                   overrides it in turn.

@@ -153,6 +153,32 @@ spec:
                 - pci
                 - ""
                 type: string
+              containerDefaults:
+                description: |-
+                  ContainerDefaults are the requests and limits of a container that declares none. Each map defaults to a matching
+                  profile's, or else to the built-in one.
+                nullable: true
+                properties:
+                  limits:
+                    additionalProperties:
+                      description: NumberOrString is text that may be written as a
+                        whole number.
+                      nullable: true
+                      x-kubernetes-int-or-string: true
+                    description: Limits replaces the default limits.
+                    type: object
+                  requests:
+                    additionalProperties:
+                      description: NumberOrString is text that may be written as a
+                        whole number.
+                      nullable: true
+                      x-kubernetes-int-or-string: true
+                    description: Requests replaces the default requests.
+                    type: object
+                required:
+                - limits
+                - requests
+                type: object
               datastores:
                 description: |-
                   Datastores lists the tenant's AWS stores. IAM grants, egress rules, bindings and status are derived from this
@@ -590,6 +616,32 @@ spec:
                 nullable: true
                 type: array
                 x-kubernetes-list-type: set
+              ingress:
+                description: Ingress lists who may reach the tenant's load balancers.
+                  It needs quota.loadBalancers. Defaults to nobody.
+                items:
+                  description: Ingress is one source that may reach a tenant's load
+                    balancers.
+                  properties:
+                    cidr:
+                      description: CIDR is the source's address range.
+                      maxLength: 49
+                      pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
+                      title: an address range such as 10.0.0.0/16
+                      type: string
+                    ports:
+                      description: Ports are the TCP ports to allow.
+                      items:
+                        format: int32
+                        type: integer
+                      nullable: true
+                      type: array
+                  required:
+                  - cidr
+                  type: object
+                maxItems: 32
+                nullable: true
+                type: array
               isolation:
                 default: {}
                 description: Isolation says how far the tenant is kept apart from
