@@ -11,7 +11,8 @@ import (
 )
 
 type clustersCommand struct {
-	File string `arg:"" help:"The fleet file, or - for standard input."`
+	File  string `arg:""                                                                  help:"The fleet file, or - for standard input."`
+	Local string `help:"Print the records for the Crossplane that runs on this cluster." placeholder:"NAME"`
 }
 
 func (*clustersCommand) Help() string {
@@ -20,13 +21,22 @@ func (*clustersCommand) Help() string {
 Examples:
 
     leasehold clusters fleet.yaml > platform/clusters.yaml
-    leasehold clusters fleet.yaml | leasehold check - teams tenants`
+    leasehold clusters fleet.yaml | leasehold check - teams tenants
+    leasehold clusters --local prod fleet.yaml > prod/cluster.yaml`
 }
 
 // Run prints the fleet file's TenantClusters. It checks each record by itself, since whether they agree with each
 // other also depends on records in other files.
 func (c *clustersCommand) Run(s Streams) error {
-	set := declared.Read(fleetfile.Clusters(load.Mappings(c.File, s.In)), nil)
+	fleet := fleetfile.Clusters(load.Mappings(c.File, s.In))
+	if c.Local != "" && len(fleet.Objects) > 0 && len(fleet.Problems) == 0 {
+		served, err := fleetfile.ServedFrom(c.Local, fleet.Objects)
+		if err != nil {
+			return err
+		}
+		fleet.Objects = served
+	}
+	set := declared.Read(fleet, nil)
 	problems := set.FileProblems
 	var objects []map[string]any
 	for _, r := range set.Records {
