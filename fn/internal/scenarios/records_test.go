@@ -53,6 +53,23 @@ func TestATeamReadsItsClaimsAndGetsAccessToItsClusters(t *testing.T) {
 	expect(t, w.xr, `{status.group: devs, status.roleARNs: ["arn:aws:iam::111122223333:role/DeveloperAccess-alpha"]}`)
 }
 
+func TestDevelopersCanReadTheirClaimsOnAHubThatHostsNoTenant(t *testing.T) {
+	const developers = `developers: {principalARNs: ["arn:aws:iam::111122223333:role/sso"]}`
+	for name, tc := range map[string]struct {
+		hub, team string
+		entries   int
+	}{
+		"ManagementOnly":  {hub: "roles: [platform-services]", team: developers, entries: 1},
+		"NotTheTeams":     {hub: "roles: [workloads]", team: "{clusters: [far], " + developers + "}", entries: 1},
+		"NotAnEKSCluster": {hub: "{roles: [platform-services], aws: {clusterName: null}}", team: developers, entries: 0},
+	} {
+		w := remote(t).editRecord("dev", tc.hub).editRecord("alpha", tc.team).asRecord("alpha").mustBeReady()
+		onHub := slices.DeleteFunc(w.keys(), func(key string) bool { return !strings.HasPrefix(key, "access-entry/dev/") })
+		expectEqual(t, name+": access entries on the hub", tc.entries, len(onHub))
+		expect(t, w.under("access-entry/far/"), "spec.forProvider.clusterName: far")
+	}
+}
+
 func TestAFaultNeverMakesARecordDropItsResources(t *testing.T) {
 	team := remote(t).editRecord("alpha", `developers: {principalARNs: ["arn:aws:iam::111122223333:role/sso"]}`).asRecord("alpha").mustBeReady()
 	expectText(t, fatalOf(team.editRecord("far", "providerConfigs: {cluster: null}").pass().rsp), "providerConfigs.cluster")

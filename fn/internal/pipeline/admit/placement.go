@@ -122,32 +122,3 @@ func environmentTier(spec *v1alpha1.TenantSpec, c model.Cluster) v1alpha1.Enviro
 	}
 	return cmp.Or(spec.Environment.Tier, v1alpha1.Flight)
 }
-
-// TeamClusters returns the clusters to which a Team's developers get access, and the problems that keep them from any others.
-func TeamClusters(t *Team, p *Platform) ([]model.Cluster, problem.List) {
-	var clusters []model.Cluster
-	var found problem.List
-	for _, c := range p.Clusters {
-		m := c.Model()
-		if len(m.Principals(t.Spec.Developers.PrincipalARNs)) == 0 || !couldHost(t, c) || p.hubIsLowerThan(c.Spec) {
-			continue
-		}
-		switch {
-		case len(c.Problems) > 0:
-			found.Add("spec.developers.principalARNs", "cannot be let into TenantCluster %s, which is invalid; fix that record", c.Name)
-		case m.ProviderConfigs.Cluster == "" || m.AWS.AccountID == "" || m.AWS.Region == "" || m.AWS.ClusterName == "":
-			found.Add("spec.developers.principalARNs", "need spec.providerConfigs.cluster and spec.aws's accountID, region and clusterName on TenantCluster %s; "+
-				"set them there, or leave it out of spec.clusters", c.Name)
-		default:
-			clusters = append(clusters, m)
-		}
-	}
-	return clusters, found.Sorted()
-}
-
-// couldHost reports whether any tenant of a Team could be placed on a cluster.
-func couldHost(t *Team, c *Cluster) bool {
-	to := c.Spec.DedicatedTo
-	return t.MayUse(c) && slices.Contains(c.Spec.Roles, v1alpha1.RoleWorkloads) &&
-		(to == nil || to.Team == t.Name || slices.Contains(t.Spec.ComplianceTiers, to.ComplianceTier))
-}
