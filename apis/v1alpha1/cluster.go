@@ -66,6 +66,9 @@ type TenantClusterSpec struct {
 	// DNS gives the addresses that answer DNS, where those are not CoreDNS's pods in kube-system.
 	DNS *DNS `json:"dns,omitempty"`
 
+	// Network gives the addresses of the cluster's pods, load balancers and API server, and Cilium's taint for new nodes.
+	Network *Network `json:"network,omitempty"`
+
 	// Identity says how pods get AWS credentials: podIdentity (EKS Pod Identity) or irsa (IAM roles for service
 	// accounts). Defaults to podIdentity.
 	// +kubebuilder:default=podIdentity

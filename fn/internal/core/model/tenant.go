@@ -32,7 +32,8 @@ type Tenant struct {
 	Quota          v1alpha1.Quota
 	Hostnames      []string
 	Egress         []v1alpha1.Egress
-	// EgressFingerprint identifies Egress. It is empty in preview.
+	Ingress        []v1alpha1.Ingress
+	// EgressFingerprint identifies Egress and Ingress. It is empty in preview.
 	EgressFingerprint string
 
 	Stores    []*Store
