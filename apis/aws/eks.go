@@ -89,6 +89,14 @@ type EKSClusterObservation struct {
 	Status    string            `json:"status,omitempty"`
 	Version   string            `json:"version,omitempty"`
 	VPCConfig ClusterNetwork    `json:"vpcConfig,omitzero"`
+
+	KubernetesNetworkConfig PodNetwork `json:"kubernetesNetworkConfig,omitzero"`
+}
+
+// PodNetwork says how an EKS cluster gives addresses to pods and Services.
+type PodNetwork struct {
+	// IPFamily is ipv4 or ipv6.
+	IPFamily string `json:"ipFamily,omitempty"`
 }
 
 // ClusterNetwork is the network of an EKS cluster.

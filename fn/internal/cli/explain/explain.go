@@ -30,8 +30,10 @@ type Explanation struct {
 	Datastores         []Store    `json:"datastores"`
 	Workloads          []Workload `json:"workloads"`
 	Flows              []Flow     `json:"flows"`
-	Controls           []Control  `json:"controls"`
-	Mermaid            string     `json:"mermaid"`
+	// Warnings are the tenant's likely mistakes, such as a right that no flow serves.
+	Warnings []string  `json:"warnings,omitempty"`
+	Controls []Control `json:"controls"`
+	Mermaid  string    `json:"mermaid"`
 }
 
 // Developers are the people who reach the namespace.
@@ -82,6 +84,9 @@ func Tenant(s *declared.Set, declaration *declared.Tenant) (*Explanation, error)
 		Profiles: profilesOf(t), Datastores: []Store{}, Workloads: workloadsOf(t), Flows: flowsOf(t), Controls: controls,
 	}
 	e.describeAWS(t)
+	for _, warning := range out.Warnings {
+		e.Warnings = append(e.Warnings, warning.String())
+	}
 	for i, s := range t.Stores {
 		e.Datastores = append(e.Datastores, Store{
 			Name: s.Name, Kind: s.Kind, Service: datastore.KindOf(s.Kind).Service,

@@ -24,6 +24,11 @@ func picture(e *Explanation, t *model.Tenant) string {
 	if len(e.Hostnames) > 0 && t.Active() {
 		add("gateway([%s]) --> tenant", label(strings.Join(e.Hostnames, ", ")))
 	}
+	for i, ingress := range t.Ingress {
+		if t.Active() {
+			add("i%d([%s]) --> tenant", i, label(ingress.CIDR))
+		}
+	}
 	for i, s := range e.Datastores {
 		add("s%d[(%s)]", i, label(s.Name+": "+s.Service))
 	}

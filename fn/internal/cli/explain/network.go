@@ -2,18 +2,18 @@ package explain
 
 import (
 	"leasehold.dev/leasehold/fn/internal/core/model"
-	"leasehold.dev/leasehold/fn/internal/pipeline/compose/isolation"
+	"leasehold.dev/leasehold/fn/internal/network"
 )
 
 // A Flow is traffic that is let through. Peer and Ports are text for people, and Remote and PortRanges say the same for programs.
 type Flow struct {
-	Direction isolation.Direction `json:"direction"`
-	Peer      string              `json:"peer"`
-	Ports     string              `json:"ports"`
-	Purpose   string              `json:"purpose"`
-	Remote    Remote              `json:"remote"`
+	Direction network.Direction `json:"direction"`
+	Peer      string            `json:"peer"`
+	Ports     string            `json:"ports"`
+	Purpose   string            `json:"purpose"`
+	Remote    Remote            `json:"remote"`
 	// PortRanges is empty if the flow covers every port and protocol.
-	PortRanges []isolation.PortRange `json:"portRanges"`
+	PortRanges []network.PortRange `json:"portRanges"`
 	// PodLabels limits the flow to those of the tenant's pods that have these labels.
 	PodLabels map[string]string `json:"podLabels,omitempty"`
 }
@@ -33,7 +33,7 @@ type Remote struct {
 
 func flowsOf(t *model.Tenant) []Flow {
 	var flows []Flow
-	for _, f := range isolation.Flows(t) {
+	for _, f := range network.Flows(t) {
 		p := f.Peer
 		flows = append(flows, Flow{
 			Direction: f.Direction, Peer: p.String(), Ports: f.PortList(), Purpose: f.Purpose,

@@ -33,6 +33,11 @@ func (e *Explanation) Write(p page.Page) {
 	}
 	p.Table(flows)
 
+	if len(e.Warnings) > 0 {
+		p.Heading("Warnings")
+		p.List(e.warningItems())
+	}
+
 	p.Heading("Controls (they support an audit, and make nobody compliant)")
 	p.Table(e.controlTable())
 
@@ -65,6 +70,14 @@ func (e *Explanation) overview() []page.Item {
 	}
 	for _, p := range e.Profiles {
 		items = append(items, page.Item{Label: "Profile", Text: strings.TrimSuffix(p.Name+": "+strings.Join(p.Objects, ", "), ": ")})
+	}
+	return items
+}
+
+func (e *Explanation) warningItems() []page.Item {
+	items := make([]page.Item, len(e.Warnings))
+	for i, warning := range e.Warnings {
+		items[i] = page.Item{Tone: page.Warning, Label: "warning", Text: warning}
 	}
 	return items
 }

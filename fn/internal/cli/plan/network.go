@@ -1,30 +1,38 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"leasehold.dev/leasehold/fn/internal/core/model"
-	"leasehold.dev/leasehold/fn/internal/pipeline/compose/isolation"
+	"leasehold.dev/leasehold/fn/internal/network"
 )
 
 func (c *changes) network(before, after *model.Tenant) {
-	was, is := isolation.Flows(before), isolation.Flows(after)
+	was, is := network.Flows(before), network.Flows(after)
 	c.flows(Opened, is, was)
 	c.flows(Closed, was, is)
+	old, now := before.Cluster.NetworkSettings().StartupTaint, after.Cluster.NetworkSettings().StartupTaint
+	if before.OwnsNodes() && after.OwnsNodes() && old != now {
+		c.add(Changed, "nodes", "the startup taint changes from %s to %s; no node is replaced, and no pod is evicted", cmp.Or(old, "none"), cmp.Or(now, "none"))
+	}
 }
 
-// newEgress lists what a new tenant asks for, beyond the flows that every tenant has.
+// newEgress lists the flows that a new tenant asks for, or gets with a right, beyond those of every tenant and of its stores.
 func (c *changes) newEgress(t *model.Tenant) {
 	without := *t
-	without.Egress = nil
-	c.flows(Opened, isolation.Flows(t), isolation.Flows(&without))
+	without.Egress, without.Ingress, without.Profiles, without.Workloads = nil, nil, nil, slices.Clone(t.Workloads)
+	for i := range without.Workloads {
+		without.Workloads[i].PolicyARNs = nil
+	}
+	c.flows(Opened, network.Flows(t), network.Flows(&without))
 }
 
 // flows adds a change for the traffic that some flows allow and the others do not, with one line for each purpose.
-func (c *changes) flows(t Type, flows, others []isolation.Flow) {
+func (c *changes) flows(t Type, flows, others []network.Flow) {
 	type line struct {
-		direction isolation.Direction
+		direction network.Direction
 		purpose   string
 	}
 	var lines []line
@@ -46,11 +54,11 @@ func (c *changes) flows(t Type, flows, others []isolation.Flow) {
 }
 
 // notAmong narrows a flow to the ports that no other flow with the same peer has, and reports whether any port is left.
-func notAmong(f isolation.Flow, others []isolation.Flow) (isolation.Flow, bool) {
+func notAmong(f network.Flow, others []network.Flow) (network.Flow, bool) {
 	everyPort := len(f.Ports) == 0
 	f.Ports = slices.Clone(f.Ports)
 	for _, other := range others {
-		if other.Direction != f.Direction || other.ControlPlaneOnly != f.ControlPlaneOnly || other.Peer.String() != f.Peer.String() {
+		if !f.SameWay(other) {
 			continue
 		}
 		if len(other.Ports) == 0 {
@@ -61,7 +69,7 @@ func notAmong(f isolation.Flow, others []isolation.Flow) (isolation.Flow, bool) 
 	return f, everyPort || len(f.Ports) > 0
 }
 
-func peerAndPorts(f isolation.Flow) string {
+func peerAndPorts(f network.Flow) string {
 	if len(f.Ports) == 0 {
 		return f.Peer.String()
 	}

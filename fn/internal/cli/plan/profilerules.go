@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"leasehold.dev/leasehold/fn/internal/core/model"
-	"leasehold.dev/leasehold/fn/internal/pipeline/compose/isolation"
+	"leasehold.dev/leasehold/fn/internal/network"
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/profile"
 )
 
@@ -212,7 +212,7 @@ func portsOf(list any, suffix string) []string {
 
 func rangeText(block map[string]any) string {
 	excepted, _ := block["except"].([]any)
-	peer := isolation.Peer{CIDR: fmt.Sprint(block["cidr"])}
+	peer := network.Peer{CIDR: fmt.Sprint(block["cidr"])}
 	for _, other := range excepted {
 		peer.Except = append(peer.Except, fmt.Sprint(other))
 	}

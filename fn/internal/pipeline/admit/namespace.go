@@ -2,6 +2,7 @@ package admit
 
 import (
 	"cmp"
+	"slices"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -37,7 +38,8 @@ func checkNamespaceName(r *Request, t *model.Tenant, found *problem.List) {
 		found.Add("metadata.name", "%q makes the namespace %s, of %d characters; shorten it by %d", t.Name, t.Namespace, len(t.Namespace), over)
 	}
 	gateway, engine := t.Cluster.Gateway, t.Cluster.GitOps
-	if t.Namespace == r.Input.InfrastructureNamespace || (gateway != nil && t.Namespace == gateway.Namespace) || (engine != nil && t.Namespace == engine.Namespace) {
+	servesGateway := gateway != nil && (t.Namespace == gateway.Namespace || slices.Contains(t.Cluster.GatewaySources().Namespaces, t.Namespace))
+	if t.Namespace == r.Input.InfrastructureNamespace || servesGateway || (engine != nil && t.Namespace == engine.Namespace) {
 		found.Add("metadata.name", "namespace %q serves the whole platform, and no tenant may have it; if the tenant runs already, ask the platform team "+
 			"to use another namespace, since renaming a tenant deletes it; otherwise remove the adoption, or rename the tenant", t.Namespace)
 	}

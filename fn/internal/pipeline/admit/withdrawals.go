@@ -62,23 +62,13 @@ func wouldLoseData(r *Request, t *model.Tenant, s *model.Store) bool {
 	return len(kind.Losses(kind.WithTierDefaults(newest, t.Controls), s.Datastore)) > 0
 }
 
-// keepWithdrawals takes from a tenant the access, egress and apps that the newest declaration lacks, and that its resources no longer show.
+// keepWithdrawals takes from a tenant the access, traffic and apps that the newest declaration lacks, and that its resources no longer show.
 func keepWithdrawals(r *Request, t *model.Tenant, accepted *v1alpha1.Accepted) {
 	newest := r.Declaration.Spec
 	for i := range t.Workloads {
 		narrowWorkload(r, t, &t.Workloads[i], accepted)
 	}
-	if movedOn(r.Observed, model.NetworkKeyPrefix, t.EgressFingerprint) {
-		wanted, all := sortedEgress(newest.Egress), len(t.Egress)
-		t.Egress = slices.DeleteFunc(t.Egress, func(e v1alpha1.Egress) bool {
-			return !slices.ContainsFunc(wanted, func(w v1alpha1.Egress) bool {
-				return w.Host == e.Host && w.CIDR == e.CIDR && slices.Equal(w.Ports, e.Ports)
-			})
-		})
-		if len(t.Egress) < all {
-			t.EgressFingerprint = narrowed
-		}
-	}
+	narrowNetwork(r, t)
 	t.Apps = slices.DeleteFunc(t.Apps, func(app v1alpha1.App) bool {
 		return !slices.ContainsFunc(newest.Apps, func(a v1alpha1.App) bool { return a.Name == app.Name }) &&
 			!r.Observed.Any(model.AppKeyPrefix+app.Name+"/", func(seen *observed.Resource) bool { return seen.Metadata.DeletionTimestamp == "" })

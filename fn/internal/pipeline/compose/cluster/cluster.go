@@ -40,6 +40,8 @@ func Compose(f *resource.Factory, c model.Cluster, lastIssuer string, preview bo
 	if len(out.Resources) > 0 && eks.Failure() != "" {
 		out.Notice = fmt.Sprintf("dedicated nodes cannot follow the version of EKS cluster %s, because it cannot be read; for the reason, run "+
 			"`kubectl -n %s describe clusters.eks.aws.m.upbound.io %s`", c.AWS.ClusterName, f.Namespace, f.Owner.ObjectName(eksKey(c)))
+	} else if usesIPv6(eks) && !c.OnCilium() {
+		out.Notice = model.IPv6Advice
 	}
 	if c.Identity == v1alpha1.IRSA {
 		var provider []resource.Resource

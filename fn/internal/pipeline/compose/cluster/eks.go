@@ -37,6 +37,11 @@ func factsOf(eks *observed.Resource) model.EKSFacts {
 	return facts
 }
 
+// usesIPv6 reports whether an EKS cluster is known to give its pods IPv6 addresses.
+func usesIPv6(eks *observed.Resource) bool {
+	return observed.AtProvider[aws.EKSClusterObservation](eks).KubernetesNetworkConfig.IPFamily == "ipv6"
+}
+
 func issuerOf(eks *observed.Resource) string {
 	for _, id := range observed.AtProvider[aws.EKSClusterObservation](eks).Identity {
 		for _, oidc := range id.OIDC {

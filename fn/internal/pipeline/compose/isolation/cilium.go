@@ -9,6 +9,7 @@ import (
 
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
+	"leasehold.dev/leasehold/fn/internal/network"
 )
 
 type ciliumSpec struct {
@@ -47,55 +48,66 @@ type ciliumRules struct {
 }
 
 // denyMetadata blocks instance metadata. It is an explicit denial because a rule that allows the host entity can expose it.
-var denyMetadata = []ciliumRule{{ToCIDR: []string{"169.254.169.254/32", "fd00:ec2::254/128"}}}
+var denyMetadata = []ciliumRule{{ToCIDR: model.MetadataAddresses}}
 
-// watchDNS returns a rule that sends DNS lookups through Cilium's proxy. Without it, no rule for a host name matches.
-func watchDNS(namespace, app, port string) ciliumRule {
-	return ciliumRule{
-		ToEndpoints: []metav1.LabelSelector{{MatchLabels: map[string]string{"k8s:io.kubernetes.pod.namespace": namespace, "k8s:k8s-app": app}}},
-		ToPorts:     []ciliumPorts{{Ports: []ciliumPort{{Port: port, Protocol: "ANY"}}, Rules: &ciliumRules{DNS: []ciliumName{{MatchPattern: "*"}}}}},
+// watchDNS returns a rule that sends the lookups to a name server through Cilium's proxy. Without it, no rule for a host name matches.
+func watchDNS(server network.Peer, port string) ciliumRule {
+	rule := ciliumRule{
+		ToEntities: server.Entities,
+		ToPorts:    []ciliumPorts{{Ports: []ciliumPort{{Port: port, Protocol: "ANY"}}, Rules: &ciliumRules{DNS: []ciliumName{{MatchPattern: "*"}}}}},
 	}
+	if server.CIDR != "" {
+		rule.ToCIDR = []string{server.CIDR}
+	}
+	if server.Namespace != "" {
+		rule.ToEndpoints = []metav1.LabelSelector{{MatchLabels: map[string]string{"k8s:io.kubernetes.pod.namespace": server.Namespace, "k8s:k8s-app": server.App}}}
+	}
+	return rule
 }
 
 // ciliumPolicy composes a CiliumNetworkPolicy with the flows that a plain NetworkPolicy cannot express.
-func ciliumPolicy(t *model.Tenant, key, name string, pods map[string]string, flows []Flow) resource.Resource {
+func ciliumPolicy(t *model.Tenant, key, name string, pods map[string]string, flows []network.Flow) resource.Resource {
 	spec := ciliumSpec{EndpointSelector: metav1.LabelSelector{MatchLabels: pods}, EgressDeny: denyMetadata}
-	if slices.ContainsFunc(flows, func(f Flow) bool { return f.Peer.Host != "" }) {
-		spec.Egress = append(spec.Egress, watchDNS("kube-system", "kube-dns", "53"))
-		if t.InVCluster() {
-			spec.Egress = append(spec.Egress, watchDNS(t.Namespace, "vcluster-kube-dns", "1053"))
-		}
-	}
+	watching := slices.ContainsFunc(flows, func(f network.Flow) bool { return f.Peer.Host != "" })
+	var lookups []ciliumRule
 	for _, flow := range flows {
 		switch peer := flow.Peer; {
+		case watching && flow.Transport == network.DNS:
+			lookups = append(lookups, watchDNS(peer, "53"))
 		case peer.Host != "":
-			spec.Egress = append(spec.Egress, ciliumRule{ToFQDNs: []ciliumName{ciliumHost(peer.Host)}, ToPorts: tcpPorts(flow)})
+			spec.Egress = append(spec.Egress, ciliumRule{ToFQDNs: []ciliumName{ciliumHost(peer.Host)}, ToPorts: portsOf(flow)})
 		case len(peer.Entities) == 0:
-		case flow.Direction == Ingress:
-			spec.Ingress = append(spec.Ingress, ciliumRule{FromEntities: peer.Entities, ToPorts: tcpPorts(flow)})
+		case flow.Direction == network.Ingress:
+			spec.Ingress = append(spec.Ingress, ciliumRule{FromEntities: peer.Entities, ToPorts: portsOf(flow)})
 		default:
-			spec.Egress = append(spec.Egress, ciliumRule{ToEntities: peer.Entities, ToPorts: tcpPorts(flow)})
+			spec.Egress = append(spec.Egress, ciliumRule{ToEntities: peer.Entities, ToPorts: portsOf(flow)})
 		}
 	}
+	if watching && t.InVCluster() {
+		lookups = append(lookups, watchDNS(network.Peer{Namespace: t.Namespace, App: "vcluster-kube-dns"}, "1053"))
+	}
+	spec.Egress = append(lookups, spec.Egress...)
 	return resource.Resource{Key: key, Object: &resource.Custom[ciliumSpec]{
 		TypeMeta: resource.Type("cilium.io/v2", "CiliumNetworkPolicy"), Metadata: t.Meta(name), Spec: spec,
 	}}
 }
 
+// ciliumHost returns the selector for a host name. A wildcard starts with "**.", which matches any depth from
+// Cilium 1.19. Earlier versions accept it and treat it as "*.", so no version drops the policy.
 func ciliumHost(host string) ciliumName {
 	if strings.HasPrefix(host, "*") {
-		return ciliumName{MatchPattern: host}
+		return ciliumName{MatchPattern: "*" + host}
 	}
 	return ciliumName{MatchName: host}
 }
 
-func tcpPorts(flow Flow) []ciliumPorts {
-	if len(flow.Ports) == 0 {
-		return nil
+func portsOf(flow network.Flow) []ciliumPorts {
+	var ports []ciliumPort
+	for _, port := range flow.SinglePorts() {
+		ports = append(ports, ciliumPort{Port: strconv.Itoa(int(port.From)), Protocol: string(port.Protocol)})
 	}
-	ports := make([]ciliumPort, len(flow.Ports))
-	for i, port := range flow.Ports {
-		ports[i] = ciliumPort{Port: strconv.Itoa(int(port)), Protocol: "TCP"}
+	if len(ports) == 0 {
+		return nil
 	}
 	return []ciliumPorts{{Ports: ports}}
 }

@@ -1,6 +1,8 @@
 package isolation
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	netv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -9,6 +11,7 @@ import (
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
+	"leasehold.dev/leasehold/fn/internal/network"
 )
 
 const (
@@ -16,16 +19,12 @@ const (
 	controlPlaneName = model.ReservedPrefix + "-vcluster"
 )
 
-var (
-	bothDirections   = []netv1.PolicyType{netv1.PolicyTypeIngress, netv1.PolicyTypeEgress}
-	dnsPods          = map[string]string{"k8s-app": "kube-dns"}
-	controlPlanePods = map[string]string{"app": "vcluster", "release": model.VClusterRelease}
-)
+var bothDirections = []netv1.PolicyType{netv1.PolicyTypeIngress, netv1.PolicyTypeEgress}
 
 // networkPolicies composes the tenant's network policies. A flow goes in a plain NetworkPolicy unless only Cilium can express it.
 func networkPolicies(t *model.Tenant) []resource.Resource {
-	var everyPod, controlPlane []Flow
-	for _, flow := range Flows(t) {
+	var everyPod, controlPlane []network.Flow
+	for _, flow := range network.Flows(t) {
 		if flow.ControlPlaneOnly {
 			controlPlane = append(controlPlane, flow)
 		} else {
@@ -36,14 +35,14 @@ func networkPolicies(t *model.Tenant) []resource.Resource {
 		plainPolicy(t, model.KeyDefaultDeny, model.DefaultDeny, nil, nil),
 		plainPolicy(t, "network/allow", allowName, nil, everyPod),
 	}
-	switch {
-	case onCilium(t):
+	if t.Cluster.OnCilium() {
 		policies = append(policies, ciliumPolicy(t, "network/cilium", allowName, nil, everyPod))
 		if t.InVCluster() {
-			policies = append(policies, ciliumPolicy(t, "network/cilium-vcluster", controlPlaneName, controlPlanePods, controlPlane))
+			policies = append(policies, ciliumPolicy(t, "network/cilium-vcluster", controlPlaneName, network.ControlPlanePods, controlPlane))
 		}
-	case t.InVCluster():
-		policies = append(policies, plainPolicy(t, "network/vcluster", controlPlaneName, controlPlanePods, controlPlane))
+	}
+	if slices.ContainsFunc(controlPlane, func(f network.Flow) bool { return len(f.Peer.Entities) == 0 }) {
+		policies = append(policies, plainPolicy(t, "network/vcluster", controlPlaneName, network.ControlPlanePods, controlPlane))
 	}
 	for i := range policies {
 		if policies[i].Key != model.KeyDefaultDeny {
@@ -53,16 +52,16 @@ func networkPolicies(t *model.Tenant) []resource.Resource {
 	return policies
 }
 
-func plainPolicy(t *model.Tenant, key, name string, pods map[string]string, flows []Flow) resource.Resource {
+func plainPolicy(t *model.Tenant, key, name string, pods map[string]string, flows []network.Flow) resource.Resource {
 	spec := netv1.NetworkPolicySpec{PodSelector: metav1.LabelSelector{MatchLabels: pods}, PolicyTypes: bothDirections}
 	for _, flow := range flows {
 		peer, ok := plainPeer(t, flow.Peer)
 		switch {
 		case !ok:
-		case flow.Direction == Ingress:
-			spec.Ingress = append(spec.Ingress, netv1.NetworkPolicyIngressRule{From: []netv1.NetworkPolicyPeer{peer}, Ports: plainPorts(flow)})
+		case flow.Direction == network.Ingress:
+			spec.Ingress = append(spec.Ingress, netv1.NetworkPolicyIngressRule{From: []netv1.NetworkPolicyPeer{peer}, Ports: plainPorts(t, flow)})
 		default:
-			spec.Egress = append(spec.Egress, netv1.NetworkPolicyEgressRule{To: []netv1.NetworkPolicyPeer{peer}, Ports: plainPorts(flow)})
+			spec.Egress = append(spec.Egress, netv1.NetworkPolicyEgressRule{To: []netv1.NetworkPolicyPeer{peer}, Ports: plainPorts(t, flow)})
 		}
 	}
 	return resource.Resource{Key: key, Object: &netv1.NetworkPolicy{
@@ -70,18 +69,22 @@ func plainPolicy(t *model.Tenant, key, name string, pods map[string]string, flow
 	}}
 }
 
-func plainPeer(t *model.Tenant, p Peer) (netv1.NetworkPolicyPeer, bool) {
+func plainPeer(t *model.Tenant, p network.Peer) (netv1.NetworkPolicyPeer, bool) {
 	var peer netv1.NetworkPolicyPeer
 	switch {
 	case p.CIDR != "":
 		peer.IPBlock = &netv1.IPBlock{CIDR: p.CIDR, Except: p.Except}
-	case p.Namespace == t.Namespace:
+	case p.Namespace == t.Namespace && p.App == "":
 		peer.PodSelector = &metav1.LabelSelector{}
 	case p.Namespace != "":
 		// The API server sets this label, so nobody can forge it.
 		peer.NamespaceSelector = &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: p.Namespace}}
-		if p.DNS {
-			peer.PodSelector = &metav1.LabelSelector{MatchLabels: dnsPods}
+		if p.UnlessTenant {
+			// A tenant that has this namespace is refused, but keeps running. It must not reach the others meanwhile.
+			peer.NamespaceSelector.MatchExpressions = []metav1.LabelSelectorRequirement{{Key: v1alpha1.LabelTenant, Operator: metav1.LabelSelectorOpDoesNotExist}}
+		}
+		if labels := p.PodLabels(); labels != nil {
+			peer.PodSelector = &metav1.LabelSelector{MatchLabels: labels}
 		}
 	default:
 		return peer, false
@@ -89,13 +92,19 @@ func plainPeer(t *model.Tenant, p Peer) (netv1.NetworkPolicyPeer, bool) {
 	return peer, true
 }
 
-func plainPorts(flow Flow) []netv1.NetworkPolicyPort {
+// plainPorts joins consecutive ports, because EKS's agent keeps only a few entries for an address. Cilium has no such limit and needs no ranges.
+func plainPorts(t *model.Tenant, flow network.Flow) []netv1.NetworkPolicyPort {
+	ranges := flow.PortRanges()
+	if t.Cluster.OnCilium() {
+		ranges = flow.SinglePorts()
+	}
 	var ports []netv1.NetworkPolicyPort
-	for _, port := range flow.Ports {
-		ports = append(ports, netv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(port))})
-		if flow.Peer.DNS {
-			ports = append(ports, netv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolUDP), Port: new(intstr.FromInt32(port))})
+	for _, r := range ranges {
+		port := netv1.NetworkPolicyPort{Protocol: new(corev1.Protocol(r.Protocol)), Port: new(intstr.FromInt32(r.From))}
+		if r.To > r.From {
+			port.EndPort = new(r.To)
 		}
+		ports = append(ports, port)
 	}
 	return ports
 }
