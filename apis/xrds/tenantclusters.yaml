@@ -309,8 +309,9 @@ spec:
                 nullable: true
                 properties:
                   cidrs:
-                    description: CIDRs lists addresses that answer DNS in addition
-                      to CoreDNS's pods.
+                    description: |-
+                      CIDRs lists addresses that answer DNS in addition to CoreDNS's pods, such as 169.254.20.10/32 for NodeLocal DNS.
+                      Tenants reach them on port 53 only. None may include an address of instance metadata.
                     items:
                       description: CIDR is an address range.
                       maxLength: 49
@@ -327,6 +328,41 @@ spec:
                   hostnames needs it.
                 nullable: true
                 properties:
+                  from:
+                    description: From lists further sources of the gateway's traffic,
+                      for a gateway that has no proxy pods in its own namespace.
+                    nullable: true
+                    properties:
+                      cidrs:
+                        description: |-
+                          CIDRs lists the subnets of a load balancer that sends straight to pods, such as an ALB. Without Cilium they must
+                          hold no pod and no node.
+                        items:
+                          description: CIDR is an address range.
+                          maxLength: 49
+                          pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
+                          title: an address range such as 10.0.0.0/16
+                          type: string
+                        maxItems: 16
+                        nullable: true
+                        type: array
+                        x-kubernetes-list-type: set
+                      namespaces:
+                        description: Namespaces lists the namespaces of the gateway's
+                          proxy pods, such as envoy-gateway-system. None may be a
+                          tenant's.
+                        items:
+                          description: DNSLabel names a namespace, tenant or cluster.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          title: lowercase letters, digits and hyphens, with no hyphen
+                            first or last
+                          type: string
+                        maxItems: 8
+                        nullable: true
+                        type: array
+                        x-kubernetes-list-type: set
+                    type: object
                   name:
                     description: Name is the Gateway's name.
                     maxLength: 253
@@ -335,8 +371,8 @@ spec:
                       and dots'
                     type: string
                   namespace:
-                    description: Namespace is the namespace of the Gateway and its
-                      proxy pods. Tenants accept traffic from it.
+                    description: Namespace is the namespace of the Gateway. Tenants
+                      accept traffic from it.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     title: lowercase letters, digits and hyphens, with no hyphen first
@@ -388,6 +424,67 @@ spec:
                 x-kubernetes-validations:
                 - message: local cannot change; register another cluster instead
                   rule: self == oldSelf
+              network:
+                description: Network gives the addresses of the cluster's pods, load
+                  balancers and API server, and Cilium's taint for new nodes.
+                nullable: true
+                properties:
+                  apiServerCIDRs:
+                    description: |-
+                      APIServerCIDRs lists the addresses of the Service called kubernetes and of its endpoints, for the pods that may call
+                      the API server. It is for a cluster without Cilium. Defaults to 10.100.0.1/32 and 172.20.0.1/32, which are EKS's defaults.
+                    items:
+                      description: CIDR is an address range.
+                      maxLength: 49
+                      pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
+                      title: an address range such as 10.0.0.0/16
+                      type: string
+                    maxItems: 8
+                    nullable: true
+                    type: array
+                    x-kubernetes-list-type: set
+                  loadBalancerCIDRs:
+                    description: |-
+                      LoadBalancerCIDRs lists the subnets of tenants' load balancers, where health checks come from. A tenant accepts them on
+                      the ports in its ingress. Without Cilium they must hold no pod and no node.
+                    items:
+                      description: CIDR is an address range.
+                      maxLength: 49
+                      pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
+                      title: an address range such as 10.0.0.0/16
+                      type: string
+                    maxItems: 16
+                    nullable: true
+                    type: array
+                    x-kubernetes-list-type: set
+                  podCIDRs:
+                    description: |-
+                      PodCIDRs lists every range in which pods or nodes have addresses. No ingress rule admits them. It is for a cluster
+                      without Cilium, where a rule for a range also matches pods. Defaults to the VPC's range and 100.64.0.0/10.
+                    items:
+                      description: CIDR is an address range.
+                      maxLength: 49
+                      pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
+                      title: an address range such as 10.0.0.0/16
+                      type: string
+                    maxItems: 16
+                    nullable: true
+                    type: array
+                    x-kubernetes-list-type: set
+                  podCIDRsExclusive:
+                    description: |-
+                      PodCIDRsExclusive says that podCIDRs hold no store, endpoint or other server that tenants need. Egress rules then
+                      leave them out too, so that a rule for the VPC's range reaches none of the platform's pods. Defaults to false.
+                    nullable: true
+                    type: boolean
+                  startupTaint:
+                    description: |-
+                      StartupTaint is the key of the taint that Cilium removes from a node once it is ready, which is usually
+                      node.cilium.io/agent-not-ready. Dedicated nodes get it with the effect NoSchedule. By default they get none.
+                    maxLength: 63
+                    nullable: true
+                    type: string
+                type: object
               providerConfigs:
                 description: ProviderConfigs names the ClusterProviderConfigs that
                   Crossplane uses for the cluster and its AWS account.
@@ -519,8 +616,33 @@ spec:
                 nullable: true
                 properties:
                   chartRepository:
-                    description: ChartRepository is a mirror of vCluster's Helm repository.
+                    description: |-
+                      ChartRepository is the Helm repository or OCI path that holds the chart named vcluster. Defaults to
+                      https://charts.loft.sh.
+                    maxLength: 255
                     nullable: true
+                    pattern: ^$|^(https|oci)://[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?(:[0-9]{1,5})?(/[A-Za-z0-9._~-]+)*/?$
+                    title: https://host/path or oci://host/path, with no password
+                      or tag
+                    type: string
+                  chartSecretName:
+                    description: |-
+                      ChartSecretName names the Secret, in Leasehold's infrastructure namespace, whose keys username and password open
+                      chartRepository.
+                    maxLength: 253
+                    nullable: true
+                    pattern: ^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    title: 'a Kubernetes object name: lowercase letters, digits, hyphens
+                      and dots'
+                    type: string
+                  imageRegistry:
+                    description: ImageRegistry replaces the registry of each of vCluster's
+                      own images. Changing it restarts the control planes.
+                    maxLength: 200
+                    nullable: true
+                    pattern: ^$|^[a-z0-9]+(-+[a-z0-9]+)*((\.[a-z0-9]+(-+[a-z0-9]+)*)+(:[0-9]{1,5})?|:[0-9]{1,5})(/[a-z0-9]+([._-][a-z0-9]+)*)*/?$
+                    title: a registry's host and an optional path, such as registry.example.org/mirror,
+                      with no https://
                     type: string
                 type: object
               zone:

@@ -548,8 +548,9 @@ spec:
                       title: an address range such as 10.0.0.0/16
                       type: string
                     host:
-                      description: Host is a DNS name. It needs a cluster with Cilium.
-                        Set either host or cidr.
+                      description: |-
+                        Host is a DNS name. It needs a cluster with Cilium. A wildcard matches names at any depth, and before Cilium 1.19
+                        only one label. Set either host or cidr.
                       maxLength: 253
                       nullable: true
                       pattern: ^$|^(\*\.)?([a-z0-9]([-a-z0-9]*[a-z0-9])?\.)+[a-z]([-a-z0-9]*[a-z0-9])?$
@@ -620,22 +621,40 @@ spec:
                 description: Ingress lists who may reach the tenant's load balancers.
                   It needs quota.loadBalancers. Defaults to nobody.
                 items:
-                  description: Ingress is one source that may reach a tenant's load
-                    balancers.
+                  description: Ingress is one source that may reach a tenant's pods
+                    through its load balancers.
                   properties:
                     cidr:
-                      description: CIDR is the source's address range.
+                      description: |-
+                        CIDR is the clients' address range. Without Cilium it never includes the cluster's pods, and 0.0.0.0/0 means the
+                        internet without the private ranges.
                       maxLength: 49
                       pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
                       title: an address range such as 10.0.0.0/16
                       type: string
                     ports:
-                      description: Ports are the TCP ports to allow.
+                      default:
+                      - 443
+                      description: Ports are the ports that the pods listen on, which
+                        a Service calls targetPort. Each is from 1 to 65535. Defaults
+                        to 443.
                       items:
                         format: int32
+                        maximum: 65535
+                        minimum: 1
                         type: integer
-                      nullable: true
+                      maxItems: 16
+                      minItems: 1
                       type: array
+                      x-kubernetes-list-type: set
+                    protocol:
+                      default: TCP
+                      description: Protocol is TCP or UDP. Defaults to TCP.
+                      enum:
+                      - TCP
+                      - UDP
+                      - ""
+                      type: string
                   required:
                   - cidr
                   type: object
@@ -1012,6 +1031,38 @@ spec:
                 description: Gateway is the Gateway that its routes name as their
                   parent.
                 properties:
+                  from:
+                    description: From lists further sources of the gateway's traffic,
+                      for a gateway that has no proxy pods in its own namespace.
+                    properties:
+                      cidrs:
+                        description: |-
+                          CIDRs lists the subnets of a load balancer that sends straight to pods, such as an ALB. Without Cilium they must
+                          hold no pod and no node.
+                        items:
+                          description: CIDR is an address range.
+                          maxLength: 49
+                          pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
+                          title: an address range such as 10.0.0.0/16
+                          type: string
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: set
+                      namespaces:
+                        description: Namespaces lists the namespaces of the gateway's
+                          proxy pods, such as envoy-gateway-system. None may be a
+                          tenant's.
+                        items:
+                          description: DNSLabel names a namespace, tenant or cluster.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          title: lowercase letters, digits and hyphens, with no hyphen
+                            first or last
+                          type: string
+                        maxItems: 8
+                        type: array
+                        x-kubernetes-list-type: set
+                    type: object
                   name:
                     description: Name is the Gateway's name.
                     maxLength: 253
@@ -1020,8 +1071,8 @@ spec:
                       and dots'
                     type: string
                   namespace:
-                    description: Namespace is the namespace of the Gateway and its
-                      proxy pods. Tenants accept traffic from it.
+                    description: Namespace is the namespace of the Gateway. Tenants
+                      accept traffic from it.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     title: lowercase letters, digits and hyphens, with no hyphen first
