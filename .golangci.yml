@@ -70,11 +70,12 @@ linters:
             - leasehold.dev/leasehold/fn/internal/core
           deny:
             - {pkg: leasehold.dev/leasehold/fn, desc: imports run downwards}
-        # The kinds of store know no stage.
+        # The kinds of store and the network flows know no stage.
         datastore:
           list-mode: lax
           files:
             - "**/fn/internal/datastore/**"
+            - "**/fn/internal/network/**"
             - "!$test"
           allow:
             - leasehold.dev/leasehold/fn/internal/core
@@ -90,6 +91,7 @@ linters:
           allow:
             - leasehold.dev/leasehold/fn/internal/core
             - leasehold.dev/leasehold/fn/internal/datastore
+            - leasehold.dev/leasehold/fn/internal/network
             - leasehold.dev/leasehold/fn/internal/pipeline/compose
           deny:
             - {pkg: leasehold.dev/leasehold/fn, desc: a composer imports no other stage}
@@ -102,6 +104,7 @@ linters:
           allow:
             - leasehold.dev/leasehold/fn/internal/core
             - leasehold.dev/leasehold/fn/internal/datastore
+            - leasehold.dev/leasehold/fn/internal/network
             - leasehold.dev/leasehold/fn/internal/pipeline/admit
           deny:
             - {pkg: leasehold.dev/leasehold/fn, desc: admit imports no composer}
@@ -135,6 +138,7 @@ linters:
           files:
             - "**/fn/internal/core/**"
             - "**/fn/internal/datastore/**"
+            - "**/fn/internal/network/**"
             - "**/fn/internal/pipeline/**"
             - "!$test"
           allow:

@@ -58,7 +58,7 @@ func ReadTenant(object map[string]any) *Declaration {
 	checkStores(d.Spec, controls, &found)
 	warnOfStores(d.Spec, controls, &d.Warnings)
 	checkWorkloads(d.Spec, &found)
-	checkEgress(d.Spec, controls, &found)
+	checkTraffic(d.Spec, controls, &found)
 	checkApps(d.Spec, &found)
 	checkVCluster(d.Spec, &found)
 	d.Problems = d.Problems.Then(found)

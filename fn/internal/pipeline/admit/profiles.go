@@ -88,16 +88,7 @@ func (p *Profile) selects(namespaceLabels labels.Set, controls compliance.Requir
 	if p.selector == nil || !p.selector.Matches(namespaceLabels) {
 		return false
 	}
-	return !p.allowsTraffic || !controls.EgressAllowList || p.namesTier()
-}
-
-// namesTier reports whether the selector lists compliance tiers. Call it only after the
-// selector has matched, when such a list must include the tenant's tier.
-func (p *Profile) namesTier() bool {
-	requirements, _ := p.selector.Requirements()
-	return slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
-		return r.Key() == v1alpha1.LabelComplianceTier && (r.Operator() == "in" || r.Operator() == "=")
-	})
+	return !p.allowsTraffic || !controls.EgressAllowList || p.NamesTier()
 }
 
 // matchProfiles returns the profiles that select a tenant, and checks that they agree.

@@ -62,7 +62,7 @@ func resolve(r *Request, past history, accepted *v1alpha1.Accepted) *model.Tenan
 			Prefix: r.Input.NamePrefix, Account: cluster.AWS.AccountID, Region: cluster.AWS.Region, Cluster: cluster.Name, Team: spec.Team, Tenant: name,
 		},
 	}
-	t.EgressFingerprint = fingerprint(t, t.Egress)
+	resolveIngress(t, spec)
 	if t.Controls.TenantKey {
 		t.KeyAlias = r.Observed.ExternalName(model.KeyKMSAlias, t.Owner.AWSName(128, "key", "key"))
 	}

@@ -122,6 +122,7 @@ func checkNewest(r *Request, past history) Verdict {
 	t := resolve(r, past, accepted)
 	checkHistory(r, past, t, accepted, &found)
 	checkPolicyAccounts(t, accepted, &found)
+	checkIngress(t, &accepted.Spec, &found)
 	checkRoleTags(r, t, &found)
 	if len(d.Problems)+len(found) == 0 {
 		checkPolicySizes(r, past, t, accepted, &found)
@@ -132,5 +133,5 @@ func checkNewest(r *Request, past history) Verdict {
 	case record.State.Unready != "" && r.Status.Accepted == nil && len(r.Observed) == 0 && !r.Preview:
 		return Verdict{Wait: fmt.Sprintf("waiting for TenantCluster %s to be Ready: %s", record.Name, record.State.Unready)}
 	}
-	return Verdict{Tenant: t, Accepted: accepted}
+	return Verdict{Tenant: t, Accepted: accepted, Warnings: networkWarnings(t, &accepted.Spec)}
 }
