@@ -27,10 +27,11 @@ metadata:
 rules:
   - apiGroups: [""]
     resources:
-      [configmaps, endpoints, events, limitranges, namespaces, persistentvolumeclaims, pods, pods/log, resourcequotas, serviceaccounts, services]
+      [configmaps, endpoints, events, limitranges, namespaces, persistentvolumeclaims, pods, pods/log, replicationcontrollers,
+       resourcequotas, serviceaccounts, services]
     verbs: [get, list, watch]
   - apiGroups: [apps]
-    resources: [controllerrevisions, deployments, replicasets, statefulsets]
+    resources: [controllerrevisions, daemonsets, deployments, replicasets, statefulsets]
     verbs: [get, list, watch]
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
@@ -59,11 +60,21 @@ rules:
   - apiGroups: [metrics.k8s.io]
     resources: [pods]
     verbs: [get, list]
+  # Flux puts its kinds in the category all, so `kubectl get all` lists each of them.
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [gitrepositories]
+    resources: [buckets, externalartifacts, gitrepositories, helmcharts, helmrepositories, ocirepositories]
     verbs: [get, list, watch]
   - apiGroups: [kustomize.toolkit.fluxcd.io]
     resources: [kustomizations]
+    verbs: [get, list, watch]
+  - apiGroups: [helm.toolkit.fluxcd.io]
+    resources: [helmreleases]
+    verbs: [get, list, watch]
+  - apiGroups: [notification.toolkit.fluxcd.io]
+    resources: [alerts, providers, receivers]
+    verbs: [get, list, watch]
+  - apiGroups: [image.toolkit.fluxcd.io]
+    resources: [imagepolicies, imagerepositories, imageupdateautomations]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

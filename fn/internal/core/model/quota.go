@@ -62,8 +62,10 @@ func count(name string, resource corev1.ResourceName, field func(*v1alpha1.Quota
 var plainQuantity = regexp.MustCompile(`^[0-9]{1,15}(\.[0-9]{1,3})?(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)?$`)
 
 // Quantity returns the field's value, unless it is unset or malformed.
-func (k QuotaKey) Quantity(q *v1alpha1.Quota) (quantity.Quantity, bool) {
-	text := k.Get(q)
+func (k QuotaKey) Quantity(q *v1alpha1.Quota) (quantity.Quantity, bool) { return ParseAmount(k.Get(q)) }
+
+// ParseAmount reads an amount of a resource, such as 500m or 8Gi. It returns false if the text is empty or malformed.
+func ParseAmount(text string) (quantity.Quantity, bool) {
 	if text == "" || !plainQuantity.MatchString(text) {
 		return quantity.Quantity{}, false
 	}

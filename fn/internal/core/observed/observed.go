@@ -116,6 +116,7 @@ type Metadata struct {
 		Adoption            string `json:"leasehold.dev/adoption"`
 		OwnKeys             string `json:"leasehold.dev/own-keys"`
 		FirstClusterVersion string `json:"leasehold.dev/first-cluster-version"`
+		NewRules            string `json:"leasehold.dev/new-rules"`
 	} `json:"annotations"`
 }
 

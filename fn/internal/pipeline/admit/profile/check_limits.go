@@ -11,15 +11,17 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 )
 
+// ContainerResources are the resources that every node offers to containers.
+var ContainerResources = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
+
 var (
-	containerResources = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
-	quotaResources     = append([]corev1.ResourceName{
+	quotaResources = append([]corev1.ResourceName{
 		corev1.ResourceRequestsCPU, corev1.ResourceRequestsMemory, corev1.ResourceRequestsEphemeralStorage, corev1.ResourceRequestsStorage,
 		corev1.ResourceLimitsCPU, corev1.ResourceLimitsMemory, corev1.ResourceLimitsEphemeralStorage,
 		corev1.ResourcePods, corev1.ResourceServices, corev1.ResourceServicesNodePorts, corev1.ResourceServicesLoadBalancers,
 		corev1.ResourceSecrets, corev1.ResourceConfigMaps, corev1.ResourcePersistentVolumeClaims,
 		corev1.ResourceReplicationControllers, corev1.ResourceQuotas,
-	}, containerResources...)
+	}, ContainerResources...)
 	quotaScopes = []corev1.ResourceQuotaScope{
 		corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating,
 		corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort, corev1.ResourceQuotaScopePriorityClass,
@@ -38,6 +40,16 @@ func isExtension(name string) bool {
 func isResource(name corev1.ResourceName, listed []corev1.ResourceName) bool {
 	hugePages := strings.HasPrefix(strings.TrimPrefix(string(name), "requests."), corev1.ResourceHugePagesPrefix)
 	return slices.Contains(listed, name) || (hugePages && len(validation.IsQualifiedName(string(name))) == 0) || isExtension(string(name))
+}
+
+// IsContainerResource reports whether a container can ask for a resource. Names that start with requests. are only for quotas.
+func IsContainerResource(name corev1.ResourceName) bool {
+	return isResource(name, ContainerResources) && !strings.HasPrefix(string(name), corev1.DefaultResourceRequestsPrefix)
+}
+
+// CanOvercommit reports whether a container may request less of a resource than its limit. It may not for huge pages and devices.
+func CanOvercommit(name corev1.ResourceName) bool {
+	return slices.Contains(ContainerResources, name) || strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
 }
 
 func checkQuota(spec *corev1.ResourceQuotaSpec, field string, problems *problem.List) {
@@ -91,8 +103,8 @@ func checkBounds(limit corev1.LimitRangeItem, field string, problems *problem.Li
 	}
 	for i, lower := range ascending {
 		for name, amount := range lower.amounts {
-			if (limit.Type == corev1.LimitTypeContainer || limit.Type == corev1.LimitTypePod) && !isResource(name, containerResources) {
-				problems.Add(field+"."+lower.name, "%.80q is not a container's resource; use %s", name, problem.Or(containerResources))
+			if (limit.Type == corev1.LimitTypeContainer || limit.Type == corev1.LimitTypePod) && !isResource(name, ContainerResources) {
+				problems.Add(field+"."+lower.name, "%.80q is not a container's resource; use %s", name, problem.Or(ContainerResources))
 			}
 			for _, upper := range ascending[i+1:] {
 				if bound, set := upper.amounts[name]; set && amount.Cmp(bound) > 0 {
