@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"strings"
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -13,7 +14,7 @@ import (
 )
 
 // A Cluster is an API server with RBAC on, its etcd, and the few controllers
-// that need no nodes. It stores pods and never runs them.
+// that need no nodes. It stores pods, and runs them only if it is given a node.
 type Cluster struct {
 	// Config, Client and Kubeconfig have an administrator's rights.
 	Config     *rest.Config
@@ -26,7 +27,7 @@ type Cluster struct {
 	discovery *discovery.DiscoveryClient
 }
 
-func startCluster(ctx context.Context, h *host, name string) (*Cluster, error) {
+func startCluster(ctx context.Context, h *host, name string, moreControllers ...string) (*Cluster, error) {
 	ports, err := h.freePorts(3)
 	if err != nil {
 		return nil, err
@@ -42,9 +43,9 @@ func startCluster(ctx context.Context, h *host, name string) (*Cluster, error) {
 	if err := c.startAPIServer(ctx, etcdURL, ports[0]); err != nil {
 		return nil, err
 	}
+	controllers := append([]string{"garbagecollector", "namespace", "clusterrole-aggregation", "resourcequota", "serviceaccount"}, moreControllers...)
 	_, err = h.startAsset(name, "kube-controller-manager",
-		"--kubeconfig="+c.Kubeconfig,
-		"--controllers=garbagecollector,namespace,clusterrole-aggregation,resourcequota,serviceaccount",
+		"--kubeconfig="+c.Kubeconfig, "--controllers="+strings.Join(controllers, ","), "--root-ca-file="+h.path(serverIdentity, "ca.crt"),
 		"--secure-port=0", "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400")
 	return c, err
 }
@@ -69,7 +70,9 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcdURL, port string) erro
 		"--service-account-issuer=https://"+c.address,
 		"--authorization-mode=RBAC", "--enable-priority-and-fairness=false",
 		// Privileged pods are allowed, as on EKS, so that only Pod Security admission refuses them.
-		"--allow-privileged=true")
+		"--allow-privileged=true",
+		// Without this gate, Kubernetes 1.34 drops a pod's image volumes before admission sees them.
+		"--feature-gates=ImageVolume=true")
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
 // Package controlplane runs real Kubernetes API servers, Crossplane and an OCI
-// registry as local processes, with no Docker and no nodes.
+// registry as local processes, with no Docker. Package test/conformance/node can add a node.
 package controlplane
 
 import (
@@ -27,6 +27,10 @@ type Options struct {
 	// OnFunctionRequest, if set, is called with each request that Crossplane sends to the function.
 	// Calls may be concurrent, and must not change the request.
 	OnFunctionRequest func(*fnv1.RunFunctionRequest)
+	// RunsPods prepares the hub for a node, which the caller must add before it calls Install. The controllers of
+	// Deployments and Jobs run, and Crossplane's own package runtime runs the function as pods.
+	// OnFunctionRequest, KillFunction and RestartFunction are then of no use.
+	RunsPods bool
 }
 
 // A ControlPlane is a hub cluster that runs Crossplane.
@@ -69,8 +73,12 @@ func (cp *ControlPlane) start(ctx context.Context) error {
 	if cp.hubs > 1 {
 		name += strconv.Itoa(cp.hubs)
 	}
+	var controllers []string
+	if cp.options.RunsPods {
+		controllers = podControllers
+	}
 	var err error
-	cp.Cluster, err = startCluster(ctx, cp.host, name)
+	cp.Cluster, err = startCluster(ctx, cp.host, name, controllers...)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,10 @@ import (
 	"leasehold.dev/leasehold/fn/hack/manifests"
 )
 
-const crossplaneNamespace = "crossplane-system"
+const (
+	crossplaneNamespace = "crossplane-system"
+	clientSecret        = "crossplane-tls-client"
+)
 
 func (cp *ControlPlane) startCrossplane(ctx context.Context, providerCRDs []*unstructured.Unstructured) error {
 	source, err := cp.crossplaneSource(ctx)
@@ -34,7 +37,7 @@ func (cp *ControlPlane) startCrossplane(ctx context.Context, providerCRDs []*uns
 	if err != nil {
 		return err
 	}
-	env := []string{"KUBECONFIG=" + kubeconfig, "ENABLE_WEBHOOKS=false", "TLS_CLIENT_SECRET_NAME=crossplane-tls-client", relaxedGC}
+	env := []string{"KUBECONFIG=" + kubeconfig, "ENABLE_WEBHOOKS=false", "TLS_CLIENT_SECRET_NAME=" + clientSecret, relaxedGC}
 	if err := cp.initCrossplane(ctx, source, env); err != nil {
 		return err
 	}
@@ -46,9 +49,17 @@ func (cp *ControlPlane) startCrossplane(ctx context.Context, providerCRDs []*uns
 	if err := os.Mkdir(cache, 0o700); err != nil {
 		return fmt.Errorf("cannot make Crossplane's package cache: %w", err)
 	}
+	packageRuntime, certificates := "External", cp.host.path(crossplaneIdentity)
+	if cp.options.RunsPods {
+		packageRuntime = "Deployment"
+		certificates, err = cp.writeClientSecret(ctx)
+		if err != nil {
+			return err
+		}
+	}
 	args := append([]string{
-		"core", "start", "--package-runtime=External", "--xpkg-cache-dir=" + cache,
-		"--tls-client-certs-dir=" + cp.host.path(crossplaneIdentity), "--metrics-port=" + ports[0], "--health-probe-port=" + ports[1],
+		"core", "start", "--package-runtime=" + packageRuntime, "--xpkg-cache-dir=" + cache,
+		"--tls-client-certs-dir=" + certificates, "--metrics-port=" + ports[0], "--health-probe-port=" + ports[1],
 	}, cp.options.CrossplaneFlags...)
 	core, err := cp.host.start("crossplane", cp.inCheckout("bin", "crossplane-core"), env, args...)
 	if err != nil {

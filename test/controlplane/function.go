@@ -32,7 +32,7 @@ type function struct {
 }
 
 // runFunction starts a release's function and tells Crossplane its address. Crossplane's own package runtime
-// cannot do that here, because it needs a kubelet.
+// cannot do that without a node.
 func (cp *ControlPlane) runFunction(ctx context.Context, r *Release) error {
 	revision, err := cp.activeRevision(ctx, r.Function)
 	if err != nil {

@@ -75,8 +75,10 @@ func (cp *ControlPlane) Install(ctx context.Context, r *Release) error {
 	if err := cp.Apply(ctx, append(r.install, r.Function, r.Configuration)...); err != nil {
 		return err
 	}
-	if err := cp.runFunction(ctx, r); err != nil {
-		return err
+	if !cp.options.RunsPods {
+		if err := cp.runFunction(ctx, r); err != nil {
+			return err
+		}
 	}
 	revision, err := cp.activeRevision(ctx, r.Configuration)
 	if err != nil {

@@ -1,0 +1,142 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"os"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"leasehold.dev/leasehold/test/conformance/node/answer"
+)
+
+const (
+	networksFolder = "/run/netns"
+	// answerTimeout is long because it decides nothing: kube-router refuses a packet aloud, so silence is an error.
+	answerTimeout = 30 * time.Second
+	// Source ports are taken from a range that the kernel does not hand out, above those that tests listen on.
+	firstSourcePort, sourcePorts = 12000, 20000
+)
+
+// An Endpoint is a pod, or a host outside the cluster. Packets can be sent only from one endpoint to another.
+type Endpoint struct {
+	address netip.Addr
+	// network is the path of its network namespace.
+	network string
+	dials   atomic.Int32
+}
+
+// Address returns the endpoint's IP address.
+func (e *Endpoint) Address() netip.Addr {
+	return e.address
+}
+
+// setUpNetwork gives the node its address and makes it a router. It has no default route, so it reaches only its endpoints.
+func setUpNetwork(ctx context.Context) error {
+	return errors.Join(
+		ip(ctx, "link add node type bridge\naddress add %s/32 dev node\nlink set node up", Address),
+		os.WriteFile("/proc/sys/net/ipv4/ip_forward", []byte("1"), 0),
+		// kube-router refuses by ICMP, and a limit on its rate would turn refusals into silence.
+		os.WriteFile("/proc/sys/net/ipv4/icmp_ratemask", []byte("0"), 0),
+	)
+}
+
+// ip runs lines of the ip command.
+func ip(ctx context.Context, format string, args ...any) error {
+	return command(ctx, fmt.Appendf(nil, format+"\n", args...), "ip", "-batch", "-")
+}
+
+// AddHost adds a host outside the cluster, such as a database or a load balancer, that answers on some ports over TCP and UDP.
+// Whatever its address, it is only another network namespace behind the node. Link-local addresses are refused all the same,
+// so that no test can send to a cloud's metadata service.
+func (n *Node) AddHost(ctx context.Context, address netip.Addr, ports ...int) (*Endpoint, error) {
+	if !address.Is4() || !address.IsGlobalUnicast() || netip.MustParsePrefix(PodRange).Contains(address) {
+		return nil, fmt.Errorf("a host cannot have the address %s; use IPv4, outside %s and the link-local range", address, PodRange)
+	}
+	name := fmt.Sprintf("host%x", address.AsSlice())
+	err := ip(ctx, `netns add %[1]s
+		link add %[1]s type veth peer name eth0 netns %[1]s
+		address add %[2]s/32 dev %[1]s
+		link set %[1]s up
+		route add %[3]s dev %[1]s`, name, Address, address)
+	if err != nil {
+		return nil, err
+	}
+	inside := fmt.Appendf(nil, "address add %s/32 dev eth0\nlink set eth0 up\nroute add default via %s dev eth0 onlink\n", address, Address)
+	if err := command(ctx, inside, "ip", "-netns", name, "-batch", "-"); err != nil {
+		return nil, err
+	}
+	host := &Endpoint{address: address, network: networksFolder + "/" + name}
+	for _, port := range ports {
+		if err := inNetwork(host.network, func() error { return answer.On(ctx, host.at(port)) }); err != nil {
+			return nil, err
+		}
+	}
+	return host, nil
+}
+
+func (e *Endpoint) at(port int) string {
+	return netip.AddrPortFrom(e.address, uint16(port)).String()
+}
+
+// Listen accepts TCP connections at one of the endpoint's ports, so that a test can put a server of its own there.
+func (e *Endpoint) Listen(ctx context.Context, port int) (listener net.Listener, err error) {
+	err = inNetwork(e.network, func() (err error) {
+		listener, err = new(net.ListenConfig).Listen(ctx, "tcp4", e.at(port))
+		return err
+	})
+	return listener, err
+}
+
+// Dial connects from this endpoint to a port of another. Each call takes a new source port, because
+// the kernel would let a packet through as part of an earlier flow, whatever the policies have since become.
+func (e *Endpoint) Dial(ctx context.Context, to *Endpoint, protocol corev1.Protocol, port int) (connection net.Conn, err error) {
+	source := firstSourcePort + int(e.dials.Add(1))%sourcePorts
+	network, dialer := "tcp4", net.Dialer{LocalAddr: &net.TCPAddr{Port: source}}
+	if protocol == corev1.ProtocolUDP {
+		network, dialer.LocalAddr = "udp4", &net.UDPAddr{Port: source}
+	}
+	err = inNetwork(e.network, func() (err error) {
+		connection, err = dialer.DialContext(ctx, network, to.at(port))
+		return err
+	})
+	return connection, err
+}
+
+// Reaches reports whether a workload or a host answers this endpoint on a port. It returns false if the packet
+// is refused, by a policy or because nothing listens there, and an error for any other outcome.
+func (e *Endpoint) Reaches(ctx context.Context, to *Endpoint, protocol corev1.Protocol, port int) (bool, error) {
+	err := e.ask(ctx, to, protocol, port)
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (e *Endpoint) ask(ctx context.Context, to *Endpoint, protocol corev1.Protocol, port int) error {
+	deadline := time.Now().Add(answerTimeout)
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	connection, err := e.Dial(ctx, to, protocol, port)
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+	if err := connection.SetDeadline(deadline); err != nil {
+		return err
+	}
+	if protocol == corev1.ProtocolUDP {
+		if _, err := connection.Write([]byte("?")); err != nil {
+			return err
+		}
+	}
+	_, err = io.ReadFull(connection, make([]byte, len(answer.Text)))
+	return err
+}
