@@ -55,11 +55,18 @@ type TeamSpec struct {
 	// +listType=set
 	Domains []Hostname `json:"domains,omitempty"`
 
-	// Images lists the prefixes of the images that the team's pods may run. Defaults to any image.
+	// Images lists the prefixes of the images that the team's pods may run, such as registry.example.org/shop/. A
+	// prefix matches only whole parts of a path, and one with no registry is on Docker Hub. Defaults to any image. An
+	// empty list means none.
 	// +kubebuilder:validation:MaxItems=64
-	// +listType=set
+	// +listType=atomic
 	// +optional
 	Images []ImagePrefix `json:"images,omitzero"`
+
+	// Admission lists the priority classes, CSI drivers and annotations that the team may use although admission refuses
+	// them by default.
+	// +optional
+	Admission Admission `json:"admission,omitzero"`
 
 	// Labels maps each namespace label that the team may set to its allowed values. Keys of Leasehold, Crossplane and
 	// Kubernetes are reserved.

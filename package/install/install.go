@@ -6,5 +6,5 @@ import "embed"
 
 // EveryCluster is the part that a TenantCluster also delivers to a remote cluster.
 //
-//go:embed tenant-roles.yaml tenant-admission.yaml
+//go:embed tenant-*.yaml
 var EveryCluster embed.FS

@@ -84,8 +84,8 @@ func runCluster(r *Request, c *admit.Cluster) Outcome {
 	m := c.Model()
 	f := r.factory(naming.Owner{Account: m.AWS.AccountID, Region: m.AWS.Region, Cluster: m.Name}, v1alpha1.Group+"/cluster", m.Name, m.AWS.Tags)
 	last := observed.As[v1alpha1.TenantClusterStatus](r.Composite, "status")
-	composed, err := cluster.Compose(f, m, last.OIDCIssuer, r.Preview)
-	if err != nil {
+	composed := cluster.Compose(f, m, last.OIDCIssuer, r.Preview)
+	if err := composed.AddInstalled(m, r.Composite.Metadata.Annotations.NewRules); err != nil {
 		return InternalError(err)
 	}
 	cluster.AwaitCRDs(r.missingCRDs, composed.Resources)

@@ -77,7 +77,7 @@ func Tenant(r *admit.Request) TenantOutcome {
 	if out.Fatal && len(r.Observed) > 0 {
 		// Without this, the claim would go on showing the conditions of the last pass that changed something.
 		out.Conditions = append(out.Conditions, notReady(report.ReasonRefused, "nothing is changed or repaired until the declaration is accepted")...)
-		if resources := withdrawOnly(r.Observed, admit.WithdrawnStores(r)); resources != nil {
+		if resources := withdrawOnly(r.Observed, admit.WithdrawnStores(r), admit.AllowedNow(r)); resources != nil {
 			out.Fatal, out.Resources, out.CompositeStatus = false, resources, last
 		}
 	}

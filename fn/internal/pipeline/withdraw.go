@@ -16,17 +16,17 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
 
-// withdrawOnly returns a tenant's resources as they were observed, but with no hold on some stores. It returns nil if there is no hold to end.
-// It serves a tenant that has no declaration to compose from, because nothing that a team does may keep a withdrawn store in its reach.
-// The stores are given by ID, with their names in AWS.
-func withdrawOnly(state observed.State, stores map[string]string) []Output {
-	if len(stores) == 0 {
-		return nil
-	}
+// withdrawOnly returns a tenant's resources as they were observed, but with no hold on some stores, and with what its Team now allows
+// at admission. It returns nil if that changes nothing. It serves a tenant that has no declaration to compose from, because nothing that a
+// team does may keep what was withdrawn in its reach. The stores are given by ID, with their names in AWS. If allowed is nil, it is unknown.
+func withdrawOnly(state observed.State, stores map[string]string, allowed *model.Allowed) []Output {
 	var outputs []Output
 	changed := false
 	for _, key := range slices.Sorted(maps.Keys(state)) {
 		object, keep := asApplied(state[key]), true
+		if key == model.KeyNamespace && allowed != nil && state.Live(key) {
+			changed = allowOnly(object, state[key].Remote != nil, allowed) || changed
+		}
 		for id, name := range stores {
 			var edited bool
 			switch {
@@ -62,6 +62,22 @@ func asApplied(seen *observed.Resource) *unstructured.Unstructured {
 	maps.DeleteFunc(annotations, func(key, _ string) bool { return strings.HasPrefix(key, "crossplane.io/external-create-") })
 	object.SetAnnotations(annotations)
 	return object
+}
+
+// allowOnly makes a namespace, or the Object that wraps one, say what its Team allows. It reports whether that changed anything.
+func allowOnly(object *unstructured.Unstructured, wrapped bool, allowed *model.Allowed) bool {
+	path := []string{"metadata", "annotations"}
+	if wrapped {
+		path = append([]string{"spec", "forProvider", "manifest"}, path...)
+	}
+	before, _, _ := unstructured.NestedStringMap(object.Object, path...)
+	after := allowed.NamespaceAnnotations()
+	for key, value := range before {
+		if !slices.Contains(model.AllowedAnnotations, key) {
+			after[key] = value
+		}
+	}
+	return !maps.Equal(before, after) && unstructured.SetNestedStringMap(object.Object, after, path...) == nil
 }
 
 func onlyObserve(object *unstructured.Unstructured) {

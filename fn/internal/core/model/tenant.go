@@ -36,6 +36,9 @@ type Tenant struct {
 	// EgressFingerprint identifies Egress and Ingress. It is empty in preview.
 	EgressFingerprint string
 
+	ContainerDefaults ContainerDefaults
+	Allowed           Allowed
+
 	Stores    []*Store
 	Retained  []v1alpha1.RetainedDatastore
 	Workloads []Workload

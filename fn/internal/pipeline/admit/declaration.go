@@ -55,6 +55,7 @@ func ReadTenant(object map[string]any) *Declaration {
 		found.Add("spec.environment.production", "true needs the flight tier; set spec.environment.tier: flight")
 	}
 	checkQuantities("spec.quota", &d.Spec.Quota, &found)
+	checkContainerDefaults(d.Spec.ContainerDefaults, &found)
 	checkStores(d.Spec, controls, &found)
 	warnOfStores(d.Spec, controls, &d.Warnings)
 	checkWorkloads(d.Spec, &found)

@@ -65,6 +65,7 @@ func newProfile(name string, spec *v1alpha1.TenantProfileSpec, problems problem.
 		}
 	}
 	checkQuantities("spec.quota", &spec.Quota, &found)
+	checkContainerDefaults(spec.ContainerDefaults, &found)
 	p.Problems = problems.Then(found)
 	return p
 }
@@ -142,6 +143,9 @@ func checkAgreement(p *Profile, earlier []*Profile, found *problem.List) {
 			if key.Get(&p.Spec.Quota) != "" && key.Get(&other.Spec.Quota) != "" {
 				clash("quota." + key.Name)
 			}
+		}
+		for _, field := range sharedDefaults(p.Spec.ContainerDefaults, other.Spec.ContainerDefaults) {
+			clash(field)
 		}
 		for _, o := range p.Objects {
 			if slices.ContainsFunc(other.Objects, o.Same) {

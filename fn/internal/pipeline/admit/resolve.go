@@ -63,6 +63,7 @@ func resolve(r *Request, past history, accepted *v1alpha1.Accepted) *model.Tenan
 		},
 	}
 	resolveIngress(t, spec)
+	t.ContainerDefaults, t.Allowed = resolveContainerDefaults(accepted), allowedBy(&accepted.Team)
 	if t.Controls.TenantKey {
 		t.KeyAlias = r.Observed.ExternalName(model.KeyKMSAlias, t.Owner.AWSName(128, "key", "key"))
 	}

@@ -47,6 +47,7 @@ func ReadTeam(object map[string]any) *Team {
 	}
 	checkQuantities("spec.maxQuota", &t.Spec.MaxQuota, &found)
 	checkAllowedLabels(t.Spec.Labels, &found)
+	checkAllowed(t.Spec, &found)
 	checkTags("spec.tags", t.Spec.Tags, &found, &t.Warnings)
 	t.Warnings = append(t.Warnings, valueless(object, "spec.tags", "nothing gets that tag from this Team")...)
 	for name := range t.Spec.Policies {
@@ -113,7 +114,7 @@ func (t *Team) MayUse(c *Cluster) bool {
 func teamSubset(t *Team, tenant string, spec *v1alpha1.TenantSpec) v1alpha1.TeamSpec {
 	part := v1alpha1.TeamSpec{
 		MaxQuota: t.Spec.MaxQuota, Tags: t.Spec.Tags, Developers: v1alpha1.Developers{Group: t.Spec.Developers.Group},
-		Labels: map[string][]string{}, Policies: map[string]string{},
+		Labels: map[string][]string{}, Policies: map[string]string{}, Images: t.Spec.Images, Admission: t.Spec.Admission,
 	}
 	for _, hostname := range spec.Hostnames {
 		if allowsHostname(t.Spec, hostname) {

@@ -54,6 +54,7 @@ func Tenant(r *Request) Verdict {
 		return v
 	}
 	v.Warnings = slices.Concat(v.Warnings, shortenedGrants(v.Tenant), adoptionWarnings(v.Tenant, v.Accepted), changeWarnings(r.Status.Accepted, v.Accepted)).Sorted()
+	v.Warnings = append(v.Warnings, limitWarnings(v.Tenant, v.Accepted)...).Sorted()
 	if len(v.Problems) > 0 && !r.Preview && !v.Tenant.Cluster.Local && ownNamespace(r.Observed) == nil {
 		// The refusal may rest on what a spoke's namespace shows, which was unknown when the declaration was accepted. So it stays unclaimed.
 		return v
@@ -102,6 +103,7 @@ func joinRecords(r *Request, found *problem.List) (*v1alpha1.Accepted, *Team, *C
 		checkTeamLimits(d, team, found)
 		accepted.Profiles = matchProfiles(r, accepted, found)
 		accepted.Quota = resolveQuota(accepted, found)
+		checkDefaultsTogether(accepted, found)
 	}
 	return accepted, team, record
 }

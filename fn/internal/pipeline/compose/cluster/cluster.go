@@ -2,16 +2,11 @@
 package cluster
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"io/fs"
 	"strings"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
@@ -19,7 +14,6 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/naming"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/identity"
-	"leasehold.dev/leasehold/package/install"
 )
 
 // Composed is what a TenantCluster composes.
@@ -34,7 +28,7 @@ type Composed struct {
 }
 
 // Compose returns the resources that a cluster needs once, whatever its tenants.
-func Compose(f *resource.Factory, c model.Cluster, lastIssuer string, preview bool) (Composed, error) {
+func Compose(f *resource.Factory, c model.Cluster, lastIssuer string, preview bool) Composed {
 	eks := f.Observed.Get(eksKey(c))
 	out := Composed{Resources: lookUpEKS(f, c), EKS: factsOf(eks)}
 	if len(out.Resources) > 0 && eks.Failure() != "" {
@@ -66,12 +60,7 @@ func Compose(f *resource.Factory, c model.Cluster, lastIssuer string, preview bo
 		out.Resources = append(out.Resources, withAssociationRemedy(f, c, id)...)
 		out.Tools = append(out.Tools, v1alpha1.ToolStatus{Namespace: tool.Namespace, ServiceAccount: tool.ServiceAccount, RoleARN: id.ARN(c)})
 	}
-	if c.Local {
-		return out, nil
-	}
-	guards, err := installed()
-	out.Resources = append(out.Resources, guards...)
-	return out, err
+	return out
 }
 
 // withAssociationRemedy composes a tool's identity, and says how to take back a Pod Identity association that an earlier
@@ -110,28 +99,3 @@ func openIDConnect(f *resource.Factory, c model.Cluster, lastIssuer string, prev
 		&aws.OpenIDConnectProvider{URL: c.AWS.OIDCIssuer, ClientIDList: []string{identity.Audience}, Tags: f.Tags})
 	return c, []resource.Resource{provider.Await(c.AWS.OIDCIssuer, "the OIDC issuer of EKS cluster "+c.AWS.ClusterName).After(needs...)}
 }
-
-// installed returns the ClusterRoles and admission policies that package/install/ gives the local cluster.
-// They stay on the cluster when its record is deleted, because its tenants stay too.
-var installed = sync.OnceValues(func() ([]resource.Resource, error) {
-	files, err := fs.Glob(install.EveryCluster, "*.yaml")
-	if err != nil {
-		return nil, fmt.Errorf("cannot list the install files: %w", err)
-	}
-	var resources []resource.Resource
-	for _, file := range files {
-		text, err := install.EveryCluster.ReadFile(file)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", file, err)
-		}
-		for document := range bytes.SplitSeq(text, []byte("\n---\n")) {
-			object := &unstructured.Unstructured{}
-			if err := yaml.Unmarshal(document, &object.Object); err != nil {
-				return nil, fmt.Errorf("cannot parse %s: %w", file, err)
-			}
-			key := "install/" + strings.ToLower(object.GetKind()) + "/" + object.GetName()
-			resources = append(resources, resource.Resource{Key: key, Object: object.Object, Lasting: true})
-		}
-	}
-	return resources, nil
-})

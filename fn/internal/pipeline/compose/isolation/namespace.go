@@ -25,9 +25,12 @@ func Compose(t *model.Tenant, f *resource.Factory) []resource.Resource {
 }
 
 func namespace(t *model.Tenant) resource.Resource {
-	annotations := map[string]string{}
+	annotations := t.Allowed.NamespaceAnnotations()
 	if len(t.Hostnames) > 0 {
 		annotations[v1alpha1.AnnotationHostnames] = strings.Join(t.Hostnames, ",")
+	}
+	if t.Allowed.Images != nil && t.InVCluster() {
+		annotations[v1alpha1.AnnotationPlatformImages] = strings.Join(t.PlatformImages(), ",")
 	}
 	if t.OwnsNodes() {
 		annotations[v1alpha1.DedicatedNodes] = t.Namespace
@@ -73,17 +76,13 @@ func quota(t *model.Tenant) resource.Resource {
 	}}
 }
 
-var containerDefaults = []corev1.LimitRangeItem{{
-	Type:           corev1.LimitTypeContainer,
-	DefaultRequest: corev1.ResourceList{corev1.ResourceCPU: quantity.MustParse("100m"), corev1.ResourceMemory: quantity.MustParse("128Mi")},
-	Default:        corev1.ResourceList{corev1.ResourceCPU: quantity.MustParse("500m"), corev1.ResourceMemory: quantity.MustParse("512Mi")},
-}}
-
 func limits(t *model.Tenant) resource.Resource {
 	return resource.Resource{Key: model.KeyLimits, Object: &corev1.LimitRange{
 		TypeMeta:   resource.Type("v1", "LimitRange"),
 		ObjectMeta: t.Meta(model.ReservedPrefix),
-		Spec:       corev1.LimitRangeSpec{Limits: containerDefaults},
+		Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{{
+			Type: corev1.LimitTypeContainer, DefaultRequest: t.ContainerDefaults.Requests, Default: t.ContainerDefaults.Limits,
+		}}},
 	}}
 }
 
