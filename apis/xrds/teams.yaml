@@ -31,6 +31,55 @@ spec:
           spec:
             description: TeamSpec says what a team's tenants may use.
             properties:
+              admission:
+                description: |-
+                  Admission lists the priority classes, CSI drivers and annotations that the team may use although admission refuses
+                  them by default.
+                nullable: true
+                properties:
+                  annotations:
+                    additionalProperties:
+                      items:
+                        type: string
+                      nullable: true
+                      type: array
+                    description: |-
+                      Annotations maps each guarded annotation that pods, Services and routes may have to its allowed values, such as
+                      a load balancer's certificate. The value "*" allows any. Defaults to none.
+                    maxProperties: 32
+                    nullable: true
+                    type: object
+                  csiDrivers:
+                    description: |-
+                      CSIDrivers lists the drivers that a pod's inline volumes may use, beside those of the Secrets Store, cert-manager
+                      and SPIFFE. Defaults to none.
+                    items:
+                      description: ObjectName names a Kubernetes object.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      title: 'a Kubernetes object name: lowercase letters, digits,
+                        hyphens and dots'
+                      type: string
+                    maxItems: 16
+                    nullable: true
+                    type: array
+                    x-kubernetes-list-type: set
+                  priorityClasses:
+                    description: |-
+                      PriorityClasses lists the priority classes that pods may use, beside the cluster's default class and those whose
+                      value is 0 or less. Such pods can preempt other tenants' pods. Defaults to none.
+                    items:
+                      description: ObjectName names a Kubernetes object.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      title: 'a Kubernetes object name: lowercase letters, digits,
+                        hyphens and dots'
+                      type: string
+                    maxItems: 16
+                    nullable: true
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
               adoptions:
                 description: Adoptions assigns existing namespaces and AWS resources
                   to the team's tenants.
@@ -202,17 +251,19 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               images:
-                description: Images lists the prefixes of the images that the team's
-                  pods may run. Defaults to any image.
+                description: |-
+                  Images lists the prefixes of the images that the team's pods may run, such as registry.example.org/shop/. A
+                  prefix matches only whole parts of a path, and one with no registry is on Docker Hub. Defaults to any image. An
+                  empty list means none.
                 items:
-                  description: ImagePrefix is the start of the image references that
-                    pods may run.
+                  description: ImagePrefix is a registry, a path in one, a repository
+                    or one image. It matches only whole parts of a path.
                   maxLength: 255
                   type: string
                 maxItems: 64
                 nullable: true
                 type: array
-                x-kubernetes-list-type: set
+                x-kubernetes-list-type: atomic
               labels:
                 additionalProperties:
                   items:

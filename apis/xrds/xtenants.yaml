@@ -165,20 +165,28 @@ spec:
                         whole number.
                       nullable: true
                       x-kubernetes-int-or-string: true
-                    description: Limits replaces the default limits.
+                    description: |-
+                      Limits replaces the default limits whole, so a map with only memory sets no CPU limit, and an empty map sets no
+                      limit at all. Defaults to 500m of cpu and 512Mi of memory.
+                    maxProperties: 16
+                    nullable: true
                     type: object
+                    x-kubernetes-map-type: atomic
                   requests:
                     additionalProperties:
                       description: NumberOrString is text that may be written as a
                         whole number.
                       nullable: true
                       x-kubernetes-int-or-string: true
-                    description: Requests replaces the default requests.
+                    description: |-
+                      Requests replaces the default requests whole. A resource that has only a default limit requests that limit.
+                      Defaults to 100m of cpu and 128Mi of memory.
+                    maxProperties: 16
+                    nullable: true
                     type: object
-                required:
-                - limits
-                - requests
+                    x-kubernetes-map-type: atomic
                 type: object
+                x-kubernetes-map-type: atomic
               datastores:
                 description: |-
                   Datastores lists the tenant's AWS stores. IAM grants, egress rules, bindings and status are derived from this
