@@ -8,6 +8,34 @@ type GitOps struct {
 	// Namespace is the namespace where the engine runs. The cluster-info ConfigMap and Argo CD's objects are created
 	// there.
 	Namespace DNSLabel `json:"namespace"`
+
+	// ExtraKinds lists more namespaced kinds that apps may hold, such as ExternalSecret. A kind that would undo one of a
+	// tenant's guards is refused. With Flux on the local cluster, Crossplane must have the rights to these kinds itself.
+	// +kubebuilder:validation:MaxItems=50
+	// +listType=atomic
+	ExtraKinds []ExtraKind `json:"extraKinds,omitempty"`
+}
+
+// ExtraKind is a namespaced kind that apps may hold.
+type ExtraKind struct {
+	// Group is the kind's API group, without a version. Leave it out for the core group.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	// +kubebuilder:title="an API group such as external-secrets.io, with no version or wildcard"
+	Group string `json:"group,omitempty"`
+
+	// Kind is the kind, as manifests write it.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[A-Z][A-Za-z0-9]*$`
+	// +kubebuilder:title="a kind such as ExternalSecret, with no wildcard"
+	Kind string `json:"kind"`
+
+	// Plural is the kind's name in RBAC rules, as kubectl api-resources prints it. Defaults to the kind's regular English
+	// plural. Only Flux supports it.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:title="a plural such as externalsecrets, with no subresource or wildcard"
+	Plural string `json:"plural,omitempty"`
 }
 
 // Engine is a GitOps engine.
@@ -25,9 +53,9 @@ type App struct {
 	// Name is used in the names of the app's Flux or Argo CD objects.
 	Name Name `json:"name"`
 
-	// RepoURL is the URL of the Git repository.
+	// RepoURL is the URL of the Git repository. It may name a user, as Azure DevOps' URLs do, but no password or token.
 	// +kubebuilder:validation:MaxLength=512
-	// +kubebuilder:validation:Pattern=`^(https://|ssh://([A-Za-z0-9._-]+@)?)[A-Za-z0-9.-]+(:[0-9]+)?/[A-Za-z0-9._~%/+-]+$`
+	// +kubebuilder:validation:Pattern=`^(https|ssh)://([A-Za-z0-9._-]+@)?[A-Za-z0-9.-]+(:[0-9]+)?/[A-Za-z0-9._~%/+-]+$`
 	// +kubebuilder:title="https://host/path or ssh://git@host/path, with no password or wildcard"
 	RepoURL string `json:"repoURL"`
 
@@ -44,6 +72,10 @@ type App struct {
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][A-Za-z0-9._/+-]*$`
 	// +kubebuilder:title="a branch name of letters, digits and ._/+-"
 	Branch string `json:"branch,omitempty"`
+
+	// KeepNamespaces applies each object in the namespace that its manifest names. It needs vcluster mode, where by default
+	// every object goes to the virtual cluster's default namespace.
+	KeepNamespaces bool `json:"keepNamespaces,omitempty"`
 
 	// SecretName names the Secret, in the tenant's namespace, that holds the repository's credentials. Only Flux
 	// supports it. Defaults to <name>-git if sealedKey is set.

@@ -393,6 +393,45 @@ spec:
                     - flux
                     - argocd
                     type: string
+                  extraKinds:
+                    description: |-
+                      ExtraKinds lists more namespaced kinds that apps may hold, such as ExternalSecret. A kind that would undo one of a
+                      tenant's guards is refused. With Flux on the local cluster, Crossplane must have the rights to these kinds itself.
+                    items:
+                      description: ExtraKind is a namespaced kind that apps may hold.
+                      properties:
+                        group:
+                          description: Group is the kind's API group, without a version.
+                            Leave it out for the core group.
+                          maxLength: 253
+                          nullable: true
+                          pattern: ^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          title: an API group such as external-secrets.io, with no
+                            version or wildcard
+                          type: string
+                        kind:
+                          description: Kind is the kind, as manifests write it.
+                          maxLength: 63
+                          pattern: ^[A-Z][A-Za-z0-9]*$
+                          title: a kind such as ExternalSecret, with no wildcard
+                          type: string
+                        plural:
+                          description: |-
+                            Plural is the kind's name in RBAC rules, as kubectl api-resources prints it. Defaults to the kind's regular English
+                            plural. Only Flux supports it.
+                          maxLength: 63
+                          nullable: true
+                          pattern: ^$|^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          title: a plural such as externalsecrets, with no subresource
+                            or wildcard
+                          type: string
+                      required:
+                      - kind
+                      type: object
+                    maxItems: 50
+                    nullable: true
+                    type: array
+                    x-kubernetes-list-type: atomic
                   namespace:
                     description: |-
                       Namespace is the namespace where the engine runs. The cluster-info ConfigMap and Argo CD's objects are created

@@ -71,6 +71,12 @@ spec:
                       pattern: ^$|^[A-Za-z0-9_][A-Za-z0-9._/+-]*$
                       title: a branch name of letters, digits and ._/+-
                       type: string
+                    keepNamespaces:
+                      description: |-
+                        KeepNamespaces applies each object in the namespace that its manifest names. It needs vcluster mode, where by default
+                        every object goes to the virtual cluster's default namespace.
+                      nullable: true
+                      type: boolean
                     knownHosts:
                       description: KnownHosts is the SSH server's public key, as ssh-keyscan
                         prints it. Flux needs it when sealedKey is an SSH key.
@@ -96,9 +102,11 @@ spec:
                       title: a relative path of letters, digits and ._/-
                       type: string
                     repoURL:
-                      description: RepoURL is the URL of the Git repository.
+                      description: RepoURL is the URL of the Git repository. It may
+                        name a user, as Azure DevOps' URLs do, but no password or
+                        token.
                       maxLength: 512
-                      pattern: ^(https://|ssh://([A-Za-z0-9._-]+@)?)[A-Za-z0-9.-]+(:[0-9]+)?/[A-Za-z0-9._~%/+-]+$
+                      pattern: ^(https|ssh)://([A-Za-z0-9._-]+@)?[A-Za-z0-9.-]+(:[0-9]+)?/[A-Za-z0-9._~%/+-]+$
                       title: https://host/path or ssh://git@host/path, with no password
                         or wildcard
                       type: string

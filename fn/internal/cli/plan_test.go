@@ -63,22 +63,23 @@ func testPlans(t *testing.T, code exitCode, cases map[string]planCase) {
 }
 
 var (
-	removeJobs     = shop("    - {name: jobs, kind: queue}\n", "")
-	armJobs        = shop("kind: queue", "kind: queue, deletionPolicy: Delete")
-	noQueues       = alpha("spec:", "spec:\n  datastoreKinds: [relational, keyValue, objectStore]")
-	inFlight       = demo("team: bravo", "team: bravo\n  environment: {tier: flight}")
-	badHostname    = shop("shop.alpha.example.org", "shop.example.com")
-	mendHostname   = shop("shop.example.com", "shop.alpha.example.org")
-	adoptFiles     = bravo("adoptions: []", "adoptions: [{tenant: demo, resource: datastore/files, externalName: old-files}]")
-	expiringImport = demo("objectStore", "objectStore, adopt: true, objectStore: {lifecycleExpireDays: 7}")
-	importIsMended = []string{"bravo/demo warning declaration", "bravo/demo adopted store files", "bravo/demo expiry store files"}
-	webApp         = demo("team: bravo", "team: bravo\n  apps: [{name: web, repoURL: 'https://example.org/web'}]")
-	pauseShop      = shop("name: shop", "name: shop, annotations: {crossplane.io/paused: 'true'}")
-	demoIsDeleted  = []string{"bravo/demo deleted namespace team-bravo-demo", "bravo/demo orphaned store files"}
-	claimIsMoved   = []string{demoIsDeleted[0], "bravo/demo created namespace team-bravo-demo", "bravo/demo moved store files", "bravo/demo gained workload app"}
-	shopIsMended   = "alpha/shop warning declaration"
-	cartsWith      = func(options string) edit { return shop("kind: keyValue", "kind: keyValue, keyValue: {"+options+"}") }
-	demoIsReplaced = func(name string) []string {
+	removeJobs      = shop("    - {name: jobs, kind: queue}\n", "")
+	armJobs         = shop("kind: queue", "kind: queue, deletionPolicy: Delete")
+	noQueues        = alpha("spec:", "spec:\n  datastoreKinds: [relational, keyValue, objectStore]")
+	inFlight        = demo("team: bravo", "team: bravo\n  environment: {tier: flight}")
+	badHostname     = shop("shop.alpha.example.org", "shop.example.com")
+	mendHostname    = shop("shop.example.com", "shop.alpha.example.org")
+	adoptFiles      = bravo("adoptions: []", "adoptions: [{tenant: demo, resource: datastore/files, externalName: old-files}]")
+	expiringImport  = demo("objectStore", "objectStore, adopt: true, objectStore: {lifecycleExpireDays: 7}")
+	importIsMended  = []string{"bravo/demo warning declaration", "bravo/demo adopted store files", "bravo/demo expiry store files"}
+	webApp          = demo("team: bravo", "team: bravo\n  apps: [{name: web, repoURL: 'https://example.org/web'}]")
+	externalSecrets = cluster("engine: flux", "engine: flux, extraKinds: [{group: external-secrets.io, kind: ExternalSecret}]")
+	pauseShop       = shop("name: shop", "name: shop, annotations: {crossplane.io/paused: 'true'}")
+	demoIsDeleted   = []string{"bravo/demo deleted namespace team-bravo-demo", "bravo/demo orphaned store files"}
+	claimIsMoved    = []string{demoIsDeleted[0], "bravo/demo created namespace team-bravo-demo", "bravo/demo moved store files", "bravo/demo gained workload app"}
+	shopIsMended    = "alpha/shop warning declaration"
+	cartsWith       = func(options string) edit { return shop("kind: keyValue", "kind: keyValue, keyValue: {"+options+"}") }
+	demoIsReplaced  = func(name string) []string {
 		return []string{name + " created namespace team-" + strings.ReplaceAll(name, "/", "-"), name + " created store files", name + " gained workload app"}
 	}
 )
@@ -309,6 +310,14 @@ func TestPlanDescribesEachChangeToATenant(t *testing.T) {
 		"RemovedApp": {
 			reason: "Nothing that it deployed is deleted.", base: []edit{webApp}, head: []edit{demo("", demoTenant)},
 			want: []string{"bravo/demo changed apps", "bravo/demo changed app web"}, says: []string{"what it deployed stays"},
+		},
+		"ExtraKind": {
+			reason: "Only a tenant with apps gains the kind.", base: []edit{webApp}, head: []edit{externalSecrets},
+			want: []string{"bravo/demo gained apps", "TenantCluster dev changed [bravo/demo]"}, says: []string{"may hold ExternalSecret.external-secrets.io"},
+		},
+		"WithdrawnKind": {
+			reason: "Its objects are not pruned.", base: []edit{webApp, externalSecrets}, head: []edit{cluster(externalSecrets.to, externalSecrets.from)},
+			want: []string{"bravo/demo lost apps", "TenantCluster dev changed [bravo/demo]"}, says: []string{"may no longer hold ExternalSecret.external-secrets.io"},
 		},
 		"RepointedApp": {
 			reason: "GitOps prunes what the new folder lacks.", base: []edit{webApp}, head: []edit{demo("name: web", "name: web, path: other")},

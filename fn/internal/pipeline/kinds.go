@@ -9,6 +9,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit/schema"
 	"leasehold.dev/leasehold/fn/internal/pipeline/deliver"
+	"leasehold.dev/leasehold/fn/internal/pipeline/report"
 )
 
 // Kinds lists every kind of composite resource that Leasehold composes.
@@ -83,6 +84,7 @@ func (k *Kind) Read(object map[string]any) any { return k.steps.readAny(object) 
 func (k *Kind) Require(r *Request, from Source) {
 	r.setAsideForeign(k.owns)
 	deliver.Unwrap(r.Observed)
+	report.RecallFailures(r.Composite, r.Observed)
 	k.steps.requireAny(r, from)
 }
 

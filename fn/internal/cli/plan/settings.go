@@ -58,6 +58,7 @@ func (c *changes) settings(before, after *model.Tenant) {
 	for _, d := range differences(settingsOf(before), settingsOf(after)) {
 		c.add(Changed, d.path, "%s", d.text)
 	}
+	c.extraKinds(before, after)
 	for _, was := range before.Apps {
 		i := slices.IndexFunc(after.Apps, func(is v1alpha1.App) bool { return is.Name == was.Name })
 		if i < 0 {

@@ -77,6 +77,7 @@ func (c *comparison) create(t *Tenant, p *pair) {
 	found.stores(nil, t.holds)
 	found.access(&model.Tenant{}, is.Tenant)
 	found.newEgress(is.Tenant)
+	found.extraKinds(&model.Tenant{}, is.Tenant)
 	found.profileRules(nil, is.Tenant)
 	found.newProfileObjects(is.Tenant)
 	if isPaused(p.after) {

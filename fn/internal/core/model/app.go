@@ -2,6 +2,9 @@ package model
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
+	"strings"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 )
@@ -15,4 +18,38 @@ func GitSecretName(app v1alpha1.App) string {
 		return app.SecretName
 	}
 	return cmp.Or(app.SecretName, app.Name+"-git")
+}
+
+// ExtraKindsRole is the ClusterRole through which Flux may write a cluster's extra kinds.
+const ExtraKindsRole = "leasehold:extra-kinds"
+
+// ExtraKinds returns the further kinds that the cluster's apps may hold, in order and with their plurals filled in.
+func (c Cluster) ExtraKinds() []v1alpha1.ExtraKind {
+	if c.GitOps == nil {
+		return nil
+	}
+	kinds := slices.Clone(c.GitOps.ExtraKinds)
+	for i := range kinds {
+		kinds[i].Plural = cmp.Or(kinds[i].Plural, RegularPlural(kinds[i].Kind))
+	}
+	slices.SortFunc(kinds, func(a, b v1alpha1.ExtraKind) int {
+		return cmp.Or(strings.Compare(a.Group, b.Group), strings.Compare(a.Kind, b.Kind), strings.Compare(a.Plural, b.Plural))
+	})
+	return slices.Compact(kinds)
+}
+
+var (
+	endsInSibilant   = regexp.MustCompile(`(s|x|z|ch|sh)$`)
+	endsInConsonantY = regexp.MustCompile(`[^aeiou]y$`)
+)
+
+// RegularPlural returns the name that a kind usually has in RBAC rules. Kubernetes' own guess gets Gateway and Elasticsearch wrong.
+func RegularPlural(kind string) string {
+	switch kind = strings.ToLower(kind); {
+	case endsInSibilant.MatchString(kind):
+		return kind + "es"
+	case endsInConsonantY.MatchString(kind):
+		return strings.TrimSuffix(kind, "y") + "ies"
+	}
+	return kind + "s"
 }

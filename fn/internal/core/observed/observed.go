@@ -51,6 +51,8 @@ type Resource struct {
 
 	// Remote is set if the resource only carries an object to a remote cluster.
 	Remote *Remote
+	// LastFailure is the failure that the composite last reported for the resource, if there was one.
+	LastFailure string
 
 	decode Decoder
 	// namespace is what AsNamespace returned.

@@ -29,15 +29,16 @@ func (r *Resource) Health(state observed.State) Health {
 	if !ok || (r.MayBeAbsent && seen.NotFound()) {
 		return Health{}
 	}
-	failure := seen.Failure()
+	failure := cmp.Or(seen.Failure(), abandonedRelease(seen))
 	switch {
 	case seen.Metadata.DeletionTimestamp != "":
 		return whileDeleted(failure)
+	case r.Readiness.ReportedByController():
+		return r.Readiness.ofController(seen)
 	case seen.Remote != nil:
-		failure = cmp.Or(failure, r.Readiness.gitOpsFailure(seen.Remote.Actual))
+		// The wrapper's own conditions decide.
 	case r.Readiness != WhenSynced:
-		failure = r.Readiness.gitOpsFailure(seen)
-		return Health{Ready: failure == "", Failure: failure}
+		return Health{Ready: true}
 	case failure == "":
 		return r.inAWS(seen)
 	case r.Mending || passesByItself(failure):
@@ -81,18 +82,54 @@ func passesByItself(failure string) bool {
 	return slices.ContainsFunc(passingErrors, func(code string) bool { return strings.Contains(failure, code) })
 }
 
-// gitOpsFailure returns the error that Flux or Argo CD reports on one of its objects, if there is one.
-func (how Readiness) gitOpsFailure(seen *observed.Resource) string {
-	ready := seen.Condition("Ready")
-	switch {
-	case how == UnlessNotReady && ready.Status == "False":
-		return ready.Reason + ": " + ready.Message
-	case how == UnlessDegraded && observed.As[argoHealth](seen, "status", "health").Status == "Degraded":
-		return "Argo CD reports it Degraded"
+// ofController returns the state of an object that Flux, Argo CD or Sealed Secrets reports on, whether it is local or remote.
+// It reads a remote object's own status, because its wrapper's Ready condition has no message.
+func (how Readiness) ofController(seen *observed.Resource) Health {
+	object := seen
+	if seen.Remote != nil {
+		object = seen.Remote.Actual
+		switch failure := seen.Failure(); {
+		case failure != "":
+			return Health{Failure: failure}
+		case object.Kind == "" && !seen.FromFile(), seen.Behind():
+			return Health{}
+		}
 	}
-	return ""
+	health, reported := controllers[how](object, seen.LastFailure)
+	if !reported && seen.FromFile() {
+		// No controller can report on an object that no API server has stored.
+		return Health{Ready: seen.Remote == nil || (seen.Is("Ready") && seen.Is("Synced"))}
+	}
+	return health
 }
 
-type argoHealth struct {
-	Status string `json:"status"`
+// controllers holds the function that reads each controller's status. The function also says whether the controller has reported at all.
+// It is given the last failure because the engines clear their error for as long as they try again.
+var controllers = map[Readiness]func(object *observed.Resource, lastFailure string) (health Health, reported bool){
+	WhenReconciled: fluxHealth,
+	WhenDeployed:   argoCDHealth,
+	UnlessSealed:   sealedSecretHealth,
+}
+
+// ReportedByController reports whether readiness comes from the status that Flux, Argo CD or Sealed Secrets writes.
+func (how Readiness) ReportedByController() bool { return controllers[how] != nil }
+
+// abandonedRelease returns the failure of a Helm release that was interrupted, and that provider-helm has stopped trying again.
+func abandonedRelease(seen *observed.Resource) string {
+	state := seen.Status.AtProvider.State
+	if seen.Kind != "Release" || !strings.HasPrefix(state, "pending-") {
+		return ""
+	}
+	release := observed.As[struct {
+		Spec struct {
+			RollbackLimit int64 `json:"rollbackLimit"`
+		} `json:"spec"`
+		Status struct {
+			Failed int64 `json:"failed"`
+		} `json:"status"`
+	}](seen)
+	if release.Status.Failed == 0 || release.Status.Failed < release.Spec.RollbackLimit {
+		return ""
+	}
+	return "Helm's release is stuck in " + state + ", and provider-helm has used all of its attempts; ask the platform team to roll the release back"
 }

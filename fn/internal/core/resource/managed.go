@@ -44,6 +44,8 @@ type ManagedSpec struct {
 	InitProvider       any            `json:"initProvider,omitempty"`
 	// Readiness is set only on provider-kubernetes' Object.
 	Readiness any `json:"readiness,omitempty"`
+	// Watch is set only on provider-kubernetes' Object. It has an effect if the provider runs with --enable-watches.
+	Watch bool `json:"watch,omitempty"`
 	// RollbackLimit is set only on provider-helm's Release.
 	RollbackLimit int32 `json:"rollbackLimit,omitempty"`
 }

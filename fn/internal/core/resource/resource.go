@@ -73,10 +73,12 @@ const (
 	WhenActive
 	// WhenSynced is for a managed resource, which is ready when it is both Ready and Synced.
 	WhenSynced
-	// UnlessNotReady is ready unless its Ready condition is False. It suits a Flux object, which reports nothing new while it is suspended.
-	UnlessNotReady
-	// UnlessDegraded is ready unless its health is Degraded. It suits an Argo CD Application.
-	UnlessDegraded
+	// WhenReconciled is for a Flux object, which is ready once Flux has reconciled its spec without an error.
+	WhenReconciled
+	// WhenDeployed is for an Argo CD Application, which is ready once it has synced, unless it has an error or is Degraded.
+	WhenDeployed
+	// UnlessSealed is for a SealedSecret, which is ready unless its controller says that it cannot unseal it.
+	UnlessSealed
 )
 
 // Custom is an object of a kind whose Go types we do not import.

@@ -2,6 +2,7 @@ package admit
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,11 @@ func checkApps(spec *v1alpha1.TenantSpec, found *problem.List) {
 	sealed := map[string]string{}
 	for i, app := range spec.Apps {
 		field := fmt.Sprintf("spec.apps[%d]", i)
+		if namesAToken(app.RepoURL) {
+			// The message leaves out the value, because it ends up in logs and pull requests.
+			found.Add(field+".repoURL", "has what looks like a token before its @, and everyone who can read the tenant would see it; "+
+				"revoke the token, remove it from the URL, and give credentials as docs/apps.md says")
+		}
 		if slices.Contains(strings.Split(app.Path, "/"), "..") {
 			found.Add(field+".path", "%q leaves the repository; remove the ..", app.Path)
 		}
@@ -29,6 +35,19 @@ func checkApps(spec *v1alpha1.TenantSpec, found *problem.List) {
 		}
 		sealed[secret] = app.Name
 	}
+}
+
+var (
+	httpsUser = regexp.MustCompile(`^https://([^/@]+)@[^/]+/([^/]*)`)
+	// token matches the prefixes of Git hosts' tokens, and text that is too long for a user's name.
+	token = regexp.MustCompile(`^(gh[a-z]_|github_pat_|gl[a-z]{2,5}-.{20}|AT[A-Z]{2}[A-Za-z0-9]{8})|.{31}|^[A-Za-z0-9]{20,}$`)
+)
+
+// namesAToken reports whether the user in an https URL looks like a token, which some Git hosts take in that place.
+// A user that the path repeats is the name of an organization, however it looks.
+func namesAToken(repoURL string) bool {
+	parts := httpsUser.FindStringSubmatch(repoURL)
+	return parts != nil && !strings.EqualFold(parts[1], parts[2]) && token.MatchString(parts[1])
 }
 
 func (n *needs) ofApps(spec *v1alpha1.TenantSpec, missingCRDs []string) {

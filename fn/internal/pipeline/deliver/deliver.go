@@ -22,14 +22,28 @@ type readiness struct {
 
 func when(query string) readiness { return readiness{Policy: "DeriveFromCelQuery", CELQuery: query} }
 
-// readinessOf holds the provider-kubernetes readiness policy that matches each way of being ready on the local cluster.
+// isCurrent is true of an object whose status describes its newest spec.
+const isCurrent = `has(object.status.observedGeneration) && object.status.observedGeneration == object.metadata.generation`
+
+func conditionIsTrue(conditionType string) string {
+	return `has(object.status) && has(object.status.conditions) && object.status.conditions.exists(c, c.type == "` + conditionType + `" && c.status == "True")`
+}
+
+// applicationIsAtRest is true of an Application that is in sync with its newest source, and has no error and no sync under way.
+const applicationIsAtRest = `has(object.status) && has(object.status.sync) && object.status.sync.status == "Synced" && ` +
+	`(!has(object.status.sync.comparedTo) || object.status.sync.comparedTo.source == object.spec.source) && ` +
+	`(!has(object.status.health) || !has(object.status.health.status) || !(object.status.health.status in ["Degraded", "Progressing"])) && ` +
+	`(!has(object.status.conditions) || !object.status.conditions.exists(c, c.type.endsWith("Error"))) && ` +
+	`(!has(object.status.operationState) || object.status.operationState.phase != "Running")`
+
+// readinessOf holds the provider-kubernetes readiness policy for each way of being ready. The provider reads an object again
+// every 30 seconds until it is ready, and then every 10 minutes. So a query stays false for as long as a controller has more to report.
 var readinessOf = map[resource.Readiness]readiness{
-	resource.WhenPresent: {Policy: "SuccessfulCreate"},
-	resource.WhenActive:  when(`has(object.status) && has(object.status.phase) && object.status.phase == "Active"`),
-	resource.UnlessNotReady: when(`!has(object.status) || !has(object.status.conditions) || ` +
-		`!object.status.conditions.exists(c, c.type == "Ready" && c.status == "False")`),
-	resource.UnlessDegraded: when(`!has(object.status) || !has(object.status.health) || ` +
-		`!has(object.status.health.status) || object.status.health.status != "Degraded"`),
+	resource.WhenPresent:    {Policy: "SuccessfulCreate"},
+	resource.WhenActive:     when(`has(object.status) && has(object.status.phase) && object.status.phase == "Active"`),
+	resource.WhenReconciled: when(conditionIsTrue("Ready") + " && " + isCurrent),
+	resource.WhenDeployed:   when(applicationIsAtRest),
+	resource.UnlessSealed:   when(conditionIsTrue("Synced") + " && " + isCurrent),
 }
 
 // To returns the object that Crossplane must compose for a resource to reach a cluster: the resource itself, or a wrapper around it.
@@ -45,7 +59,7 @@ func To(c model.Cluster, f *resource.Factory, r *resource.Resource) any {
 		how.Policies = resource.Retain
 	}
 	return f.Managed(r.Key, resource.Type("kubernetes.m.crossplane.io/v1alpha1", wrapperKind), how, "",
-		resource.ManagedSpec{ForProvider: manifest{Manifest: r.Object}, Readiness: readinessOf[r.Readiness]}).Object
+		resource.ManagedSpec{ForProvider: manifest{Manifest: r.Object}, Readiness: readinessOf[r.Readiness], Watch: r.Readiness.ReportedByController()}).Object
 }
 
 // Unwrap fills in Remote on each observed resource that wraps an object for a remote cluster.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
 
@@ -33,20 +35,54 @@ var volatile = []struct {
 	{pattern: regexp.MustCompile(`(:assumed-role/[\w+=,.@-]+)/[\w+=,.@-]*\w`), replacement: "$1"},
 	// These are times as RFC 3339, Go and AWS's signatures write them.
 	{pattern: regexp.MustCompile(`\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z| ?[+-]\d\d:?\d\d( [A-Z]+)?)?( m=[+-][\d.]+)?|\b\d{8}T\d{6}Z`), replacement: "(time)"},
-	// A connection has a new local port each time, and an AWS endpoint has many addresses.
+	// A connection has a new local port each time, and an AWS endpoint or a Git server has many addresses.
 	{pattern: regexp.MustCompile(`\b(read|write) (tcp|udp) \S+->\S+:`), replacement: "$1 $2:"},
-	{pattern: regexp.MustCompile(`(amazonaws\.com\S* dial tcp) \S+:`), replacement: "$1:"},
+	{pattern: regexp.MustCompile(`((?:amazonaws\.com|/info/refs)\S* dial tcp) \S+:\d+:`), replacement: "$1:"},
 	{pattern: regexp.MustCompile(`(retry quota exceeded), \d+ available, \d+ requested`), replacement: "$1"},
+	// Flux and Argo CD work in a new temporary folder or file each time, and Argo CD says when an error comes from its cache.
+	{pattern: regexp.MustCompile(`(/[\w.-]+)*/(kustomization|gitrepository-[\w.-]+)-\d{5,}`), replacement: "."},
+	{pattern: regexp.MustCompile(`"(/dev/shm|/tmp)/\d+"`), replacement: "the manifest"},
+	{pattern: regexp.MustCompile(`rpc error: code = \w+ desc = |Manifest generation error \(cached\): `)},
+	{pattern: regexp.MustCompile(` after \d+ ms\b`)},
 }
 
-// Steady returns an error in a form that is the same on every retry, and of limited length. Each change would be a status write.
+// unprintable matches white space, and the characters that could control a terminal or reorder its text. An error can quote anything that is in Git.
+var unprintable = regexp.MustCompile(`[\s\p{Cc}\p{Cf}\p{Z}]+`)
+
+// Steady returns an error as one line of limited length that is the same on every retry. Each change would be a status write.
+// A long error loses its middle, because the cause usually comes last.
 func Steady(failure string) string {
-	const longest = 1000
+	const start, gap, end = 650, " ... ", 345
 	for _, part := range volatile {
 		failure = part.pattern.ReplaceAllString(failure, part.replacement)
 	}
-	if len(failure) > longest {
-		return strings.ToValidUTF8(failure[:longest], "") + "..."
+	failure = strings.TrimSpace(unprintable.ReplaceAllString(failure, " "))
+	if len(failure) > start+len(gap)+end {
+		head, tail := strings.ToValidUTF8(failure[:start], ""), strings.ToValidUTF8(failure[len(failure)-end:], "")
+		return strings.TrimSpace(head) + gap + strings.TrimSpace(tail)
 	}
 	return failure
+}
+
+// andMore matches the end of a message that lists only the first few failures.
+var andMore = regexp.MustCompile(` and \d+ more$`)
+
+// RecallFailures fills in LastFailure on each observed resource that the composite's WorkloadsReady condition names as failed.
+func RecallFailures(composite *observed.Resource, state observed.State) {
+	last := composite.Condition(v1alpha1.ConditionWorkloadsReady)
+	if last.Reason != ReasonFailed {
+		return
+	}
+	var failed *observed.Resource
+	for part := range strings.SplitSeq(andMore.ReplaceAllString(last.Message, ""), failureSeparator) {
+		key, failure, _ := strings.Cut(part, ": ")
+		switch {
+		case state.Has(key):
+			failed = state[key]
+			failed.LastFailure = failure
+		case failed != nil:
+			// The failure's own text holds the separator.
+			failed.LastFailure += failureSeparator + part
+		}
+	}
 }

@@ -57,11 +57,14 @@ type Progress struct {
 // Ready reports whether every resource in the group is ready.
 func (p Progress) Ready() bool { return len(p.Failures)+len(p.Awaited) == 0 }
 
+// failureSeparator stands between the failures in a message.
+const failureSeparator = "; "
+
 // Message says what has failed or, if nothing has, what is awaited.
 func (p Progress) Message() string {
 	switch {
 	case len(p.Failures) > 0:
-		return firstFew(p.Failures, "; ")
+		return firstFew(p.Failures, failureSeparator)
 	case len(p.Awaited) > 0:
 		return "waiting for " + firstFew(p.Awaited, ", ")
 	}

@@ -215,9 +215,12 @@ func show(value any) string {
 	if encoder.Encode(value) != nil {
 		return "this value"
 	}
-	shown := []rune(strings.TrimSpace(text.String()))
+	shown := []rune(credentials.ReplaceAllString(strings.TrimSpace(text.String()), "$1***@"))
 	if len(shown) > longest {
 		return string(shown[:longest]) + "..."
 	}
 	return string(shown)
 }
+
+// credentials matches what may be a password or token in a URL. Messages leave it out, because they end up in logs and pull requests.
+var credentials = regexp.MustCompile(`(https?://|ssh://[^/@:"]*:)[^/"]*@`)

@@ -13,6 +13,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/naming"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
+	"leasehold.dev/leasehold/fn/internal/pipeline/compose/gitops"
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/identity"
 )
 
@@ -49,6 +50,7 @@ func Compose(f *resource.Factory, c model.Cluster, lastIssuer string, preview bo
 		home = c.GitOps.Namespace
 	}
 	out.Resources = append(out.Resources, resource.ConfigMap("cluster-info/"+home, metav1.ObjectMeta{Name: "cluster-info", Namespace: home}, c.Info()))
+	out.Resources = append(out.Resources, gitops.ExtraKindsRole(c)...)
 
 	for _, tool := range c.Tools {
 		key := "tool/" + tool.Namespace + "/" + tool.ServiceAccount + "/"

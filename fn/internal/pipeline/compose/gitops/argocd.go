@@ -1,10 +1,12 @@
 package gitops
 
 import (
+	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/naming"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
@@ -22,7 +24,7 @@ type GroupKind struct {
 }
 
 // DeveloperKinds are the kinds that the tenant-developer role may write, and a test keeps the two the
-// same. Argo CD syncs with its own rights, so this list is the only limit on an app.
+// same. Argo CD syncs with its own rights, so only the project's list of kinds limits an app.
 var DeveloperKinds = []GroupKind{
 	{Group: "", Kind: "ConfigMap"},
 	{Group: "", Kind: "PersistentVolumeClaim"},
@@ -73,6 +75,7 @@ type source struct {
 	RepoURL        string `json:"repoURL"`
 	Path           string `json:"path"`
 	TargetRevision string `json:"targetRevision"`
+	Name           string `json:"name,omitempty"`
 }
 
 type syncPolicy struct {
@@ -84,18 +87,36 @@ type automated struct {
 	SelfHeal bool `json:"selfHeal"`
 }
 
+// allowedKinds returns the kinds that a cluster's apps may hold, and a name for the apps' sources that changes with the extra ones.
+// Argo CD does not try a failed commit again unless the source changes, so without the name an app would stay failed once its kind is allowed.
+func allowedKinds(c model.Cluster) (kinds []GroupKind, sourceName string) {
+	kinds = slices.Clone(DeveloperKinds)
+	for _, extra := range c.ExtraKinds() {
+		if kind := (GroupKind{Group: extra.Group, Kind: extra.Kind}); !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	if extra := kinds[len(DeveloperKinds):]; len(extra) > 0 {
+		sourceName = "kinds-" + naming.Hash(fmt.Sprint(extra))
+	}
+	return kinds, sourceName
+}
+
 // argoCD composes an AppProject, and an Application for each app. Their keys include Argo CD's
 // namespace, because Crossplane does not move an object that keeps its key.
 func argoCD(t *model.Tenant) []resource.Resource {
 	home, here := t.Cluster.GitOps.Namespace, destination{Server: inCluster, Namespace: t.Namespace}
 	projectKey, projectName := "gitops/project/"+home, naming.Unique(63, t.Namespace)
-	project := projectSpec{Destinations: []destination{here}, NamespaceResourceWhitelist: DeveloperKinds}
+	kinds, sourceName := allowedKinds(t.Cluster)
+	project := projectSpec{Destinations: []destination{here}, NamespaceResourceWhitelist: kinds}
 	policy := &syncPolicy{Automated: automated{Prune: true, SelfHeal: true}}
 	if !t.Active() {
 		// A deny window also stops syncs that somebody starts by hand.
 		policy, project.SyncWindows = nil, []syncWindow{{Kind: "deny", Schedule: "* * * * *", Duration: "24h", Applications: []string{"*"}}}
 	}
 
+	// The admission policy leasehold-app-hooks finds tenants' Applications by these labels.
+	labels := map[string]string{v1alpha1.LabelTeam: t.Team, v1alpha1.LabelTenant: t.Name}
 	resources := make([]resource.Resource, 0, len(t.Apps)+1)
 	for _, app := range t.Apps {
 		project.SourceRepos = append(project.SourceRepos, app.RepoURL)
@@ -103,15 +124,15 @@ func argoCD(t *model.Tenant) []resource.Resource {
 			Key: appKey(app, "application/"+home),
 			Object: &resource.Custom[applicationSpec]{
 				TypeMeta: resource.Type(argoAPI, "Application"),
-				Metadata: metav1.ObjectMeta{Name: naming.Unique(63, t.Namespace, app.Name), Namespace: home},
+				Metadata: metav1.ObjectMeta{Name: naming.Unique(63, t.Namespace, app.Name), Namespace: home, Labels: labels},
 				Spec: applicationSpec{
 					Project:     projectName,
-					Source:      source{RepoURL: app.RepoURL, Path: app.Path, TargetRevision: app.Branch},
+					Source:      source{RepoURL: app.RepoURL, Path: app.Path, TargetRevision: app.Branch, Name: sourceName},
 					Destination: here,
 					SyncPolicy:  policy,
 				},
 			},
-			Readiness: resource.UnlessDegraded,
+			Readiness: whileActive(t, resource.WhenDeployed),
 		}.After(model.Guards...).After(projectKey))
 	}
 	slices.Sort(project.SourceRepos)

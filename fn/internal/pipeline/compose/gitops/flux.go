@@ -1,6 +1,6 @@
 // Package gitops composes a tenant's apps for Flux or Argo CD. Either way, Git
-// can do no more than the tenant-developer role, and removing an app leaves
-// what it applied.
+// can write only what the tenant-developer role can and the cluster's extra kinds,
+// and removing an app leaves what it applied.
 package gitops
 
 import (
@@ -27,11 +27,21 @@ func Compose(t *model.Tenant) []resource.Resource {
 
 func appKey(app v1alpha1.App, part string) string { return model.AppKeyPrefix + app.Name + "/" + part }
 
+// whileActive returns a way of being ready that applies only while the tenant is active. A paused engine
+// leaves its last error in place, and Argo CD calls an app with no pods Degraded.
+func whileActive(t *model.Tenant, how resource.Readiness) resource.Readiness {
+	if !t.Active() {
+		return resource.WhenPresent
+	}
+	return how
+}
+
 const (
 	// deployer is the ServiceAccount that Flux impersonates. Without one, Flux would apply as cluster-admin.
 	deployer          = model.ReservedPrefix + "-deployer"
 	keyDeployer       = "gitops/deployer"
 	keyDeployerAccess = "gitops/deployer-access"
+	keyExtraKinds     = "gitops/extra-kinds"
 )
 
 type gitRepositorySpec struct {
@@ -55,10 +65,11 @@ type kustomizationSpec struct {
 	SourceRef          reference `json:"sourceRef"`
 	Path               string    `json:"path"`
 	Interval           string    `json:"interval"`
+	RetryInterval      string    `json:"retryInterval"`
 	Prune              bool      `json:"prune"`
 	DeletionPolicy     string    `json:"deletionPolicy"`
 	ServiceAccountName string    `json:"serviceAccountName"`
-	TargetNamespace    string    `json:"targetNamespace"`
+	TargetNamespace    string    `json:"targetNamespace,omitempty"`
 	PostBuild          postBuild `json:"postBuild,omitzero"`
 	Suspend            bool      `json:"suspend"`
 }
@@ -68,15 +79,13 @@ type postBuild struct {
 }
 
 func flux(t *model.Tenant) []resource.Resource {
-	resources := []resource.Resource{
-		resource.ServiceAccount(keyDeployer, t.Meta(deployer)),
-		resource.RoleBinding(keyDeployerAccess, t.Meta(deployer), "ClusterRole", model.DeveloperRole,
-			rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: deployer, Namespace: t.Namespace}).After(model.Guards...),
-	}
+	resources := deployerOf(t)
 	var variables postBuild
 	if info := t.Cluster.Info(); len(info) > 0 {
 		// The values are inline, because a Kustomization cannot read a ConfigMap in another namespace.
 		variables.Substitute = info
+		// Flux drops a manifest's own quotes before it substitutes, so only a variable can keep an account ID from becoming a number.
+		variables.Substitute["quote"] = `"`
 	}
 	for _, app := range t.Apps {
 		source := gitRepositorySpec{URL: app.RepoURL, Ref: gitRef{Branch: app.Branch}, Interval: "1m", Suspend: !t.Active()}
@@ -89,6 +98,7 @@ func flux(t *model.Tenant) []resource.Resource {
 				SourceRef:          reference{Kind: "GitRepository", Name: app.Name},
 				Path:               app.Path,
 				Interval:           "10m",
+				RetryInterval:      "1m",
 				Prune:              true,
 				DeletionPolicy:     "Orphan",
 				ServiceAccountName: deployer,
@@ -103,11 +113,25 @@ func flux(t *model.Tenant) []resource.Resource {
 	return resources
 }
 
+// deployerOf composes the ServiceAccount that Flux impersonates, and its rights.
+func deployerOf(t *model.Tenant) []resource.Resource {
+	subject := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: deployer, Namespace: t.Namespace}
+	resources := []resource.Resource{
+		resource.ServiceAccount(keyDeployer, t.Meta(deployer)),
+		resource.RoleBinding(keyDeployerAccess, t.Meta(deployer), "ClusterRole", model.DeveloperRole, subject).After(model.Guards...),
+	}
+	if len(t.Cluster.ExtraKinds()) > 0 {
+		resources = append(resources,
+			resource.RoleBinding(keyExtraKinds, t.Meta(deployer+"-extra-kinds"), "ClusterRole", model.ExtraKindsRole, subject).After(model.Guards...))
+	}
+	return resources
+}
+
 func fluxObject[Spec any](t *model.Tenant, app v1alpha1.App, part string, kind metav1.TypeMeta, spec Spec) resource.Resource {
 	return resource.Resource{
 		Key:       appKey(app, part),
 		Object:    &resource.Custom[Spec]{TypeMeta: kind, Metadata: t.Meta(app.Name), Spec: spec},
-		Readiness: resource.UnlessNotReady,
+		Readiness: whileActive(t, resource.WhenReconciled),
 	}.After(model.Guards...)
 }
 
@@ -132,5 +156,5 @@ func sealedSecret(t *model.Tenant, app v1alpha1.App) resource.Resource {
 	}
 	return resource.Resource{Key: "gitops/sealed/" + model.GitSecretName(app), Object: &resource.Custom[sealedSecretSpec]{
 		TypeMeta: resource.Type("bitnami.com/v1alpha1", "SealedSecret"), Metadata: t.Meta(model.GitSecretName(app)), Spec: spec,
-	}}
+	}, Readiness: whileActive(t, resource.UnlessSealed)}
 }
