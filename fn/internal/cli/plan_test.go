@@ -313,11 +313,11 @@ func TestPlanDescribesEachChangeToATenant(t *testing.T) {
 		},
 		"ExtraKind": {
 			reason: "Only a tenant with apps gains the kind.", base: []edit{webApp}, head: []edit{externalSecrets},
-			want: []string{"bravo/demo gained apps", "TenantCluster dev changed [bravo/demo]"}, says: []string{"may hold ExternalSecret.external-secrets.io"},
+			want: []string{"bravo/demo gained apps", "bravo/demo changed resources", "TenantCluster dev changed [bravo/demo]"}, says: []string{"may hold ExternalSecret.external-secrets.io"},
 		},
 		"WithdrawnKind": {
 			reason: "Its objects are not pruned.", base: []edit{webApp, externalSecrets}, head: []edit{cluster(externalSecrets.to, externalSecrets.from)},
-			want: []string{"bravo/demo lost apps", "TenantCluster dev changed [bravo/demo]"}, says: []string{"may no longer hold ExternalSecret.external-secrets.io"},
+			want: []string{"bravo/demo lost apps", "bravo/demo changed resources", "TenantCluster dev changed [bravo/demo]"}, says: []string{"may no longer hold ExternalSecret.external-secrets.io"},
 		},
 		"RepointedApp": {
 			reason: "GitOps prunes what the new folder lacks.", base: []edit{webApp}, head: []edit{demo("name: web", "name: web, path: other")},

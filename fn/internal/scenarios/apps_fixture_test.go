@@ -46,6 +46,13 @@ func (w *world) engineReports(key, status string) *world {
 	return w.pass()
 }
 
+// publishWorkloads writes the WorkloadsReady condition to the composite's status, as Crossplane does after a pass.
+func (w *world) publishWorkloads() *world {
+	condition := w.condition(v1alpha1.ConditionWorkloadsReady)
+	w.xr.set("status.conditions", []any{map[string]any{"type": condition.GetType(), "reason": condition.GetReason(), "message": condition.GetMessage()}})
+	return w
+}
+
 // expectWorkloads checks WorkloadsReady's reason and a part of its message, and that the tenant is Ready only if that condition is.
 func expectWorkloads(t *testing.T, w *world, what, reason, text string) {
 	t.Helper()

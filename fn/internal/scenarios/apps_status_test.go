@@ -142,7 +142,7 @@ func TestAFailureStaysTheSameWhileTheEngineRetriesAndThenClears(t *testing.T) {
 	} {
 		locallyAndRemotely(t, engine, webApp, func(t *testing.T, w *world) {
 			for _, attempt := range c.attempts {
-				expectWorkloads(t, w.engineReports(c.key, attempt).publish(), attempt, "Failed", "")
+				expectWorkloads(t, w.engineReports(c.key, attempt).publishWorkloads(), attempt, "Failed", "")
 				expectEqual(t, attempt, c.key+": "+c.message, w.condition(v1alpha1.ConditionWorkloadsReady).GetMessage())
 			}
 			expectWorkloads(t, w.engineReports(c.key, c.mended), "mended", "Available", "")
@@ -179,7 +179,7 @@ func TestAPausedTenantsAppsHaveNotFailed(t *testing.T) {
 		} {
 			engine := map[bool]v1alpha1.Engine{true: v1alpha1.ArgoCD, false: v1alpha1.Flux}[key == applicationKey]
 			locallyAndRemotely(t, engine, webApp, func(t *testing.T, w *world) {
-				expectWorkloads(t, w.engineReports(key, status).publish(), "active", "Failed", "exceeded quota")
+				expectWorkloads(t, w.engineReports(key, status).publishWorkloads(), "active", "Failed", "exceeded quota")
 				expectWorkloads(t, w.edit("lifecycle: "+lifecycle).engineReports(key, status), lifecycle, "Available", "")
 			})
 		}
