@@ -31,40 +31,40 @@ func expectStatuses(t *testing.T, engine v1alpha1.Engine, apps, key string, case
 }
 
 const (
-	inSync    = "sync: {status: Synced, revision: b, comparedTo: {source: $SOURCE}}"
-	outOfSync = "sync: {status: OutOfSync, revision: b, comparedTo: {source: $SOURCE}}"
-	notValid  = "one or more synchronization tasks are not valid"
-	refusal   = "resource networking.k8s.io:NetworkPolicy is not permitted in project p"
-	refused   = "resources: [{kind: NetworkPolicy, name: open, status: SyncFailed, message: '" + refusal + "'}]"
+	inSync        = "sync: {status: Synced, revision: b, comparedTo: {source: $SOURCE}}"
+	outOfSync     = "sync: {status: OutOfSync, revision: b, comparedTo: {source: $SOURCE}}"
+	notValid      = "one or more synchronization tasks are not valid"
+	notPermitted  = "resource networking.k8s.io:NetworkPolicy is not permitted in project p"
+	refusedPolicy = "resources: [{kind: NetworkPolicy, name: open, status: SyncFailed, message: '" + notPermitted + "'}]"
 )
 
-// operation returns an Application's operationState for a sync of a commit of the declared source.
-func operation(phase, message, commit, resources string) string {
+// argoOperation returns an Application's operationState for a sync of a commit of the declared source.
+func argoOperation(phase, message, commit, resources string) string {
 	return fmt.Sprintf("operationState: {phase: %s, message: %q, syncResult: {revision: %s, source: $SOURCE, %s}}", phase, message, commit, resources)
 }
 
-func fields(members ...string) string { return "{" + strings.Join(members, ", ") + "}" }
+func flowMap(members ...string) string { return "{" + strings.Join(members, ", ") + "}" }
 
 func TestArgoCDsErrorsAreReadWhereverItReportsThem(t *testing.T) {
 	const failedHook = "resources: [{kind: Job, name: smoke, status: Synced, hookType: PostSync, hookPhase: Failed, message: backoff limit}]"
 	cases := map[string]engineStatus{
 		"not looked at":   {status: "{}", reason: "Waiting", text: "Argo CD has not looked at it yet"},
-		"first sync":      {status: fields(outOfSync, operation("Running", "", "b", "")), reason: "Waiting", text: "has not synced it yet"},
-		"a later commit":  {status: fields(outOfSync, "history: [{source: $SOURCE}]", operation("Running", "", "b", "")), reason: "Available"},
-		"a new path":      {status: fields(outOfSync, "history: [{source: $OTHER}]"), reason: "Waiting"},
-		"lasting drift":   {status: fields(outOfSync, operation("Succeeded", "", "b", "")), reason: "Available"},
-		"pods starting":   {status: fields(inSync, "health: {status: Progressing}"), reason: "Available"},
-		"a warning":       {status: fields(inSync, "conditions: [{type: SharedResourceWarning, message: shared}]"), reason: "Available", atRest: true},
+		"first sync":      {status: flowMap(outOfSync, argoOperation("Running", "", "b", "")), reason: "Waiting", text: "has not synced it yet"},
+		"a later commit":  {status: flowMap(outOfSync, "history: [{source: $SOURCE}]", argoOperation("Running", "", "b", "")), reason: "Available"},
+		"a new path":      {status: flowMap(outOfSync, "history: [{source: $OTHER}]"), reason: "Waiting"},
+		"lasting drift":   {status: flowMap(outOfSync, argoOperation("Succeeded", "", "b", "")), reason: "Available"},
+		"pods starting":   {status: flowMap(inSync, "health: {status: Progressing}"), reason: "Available"},
+		"a warning":       {status: flowMap(inSync, "conditions: [{type: SharedResourceWarning, message: shared}]"), reason: "Available", atRest: true},
 		"an unseen edit":  {status: "sync: {status: Synced, comparedTo: {source: $OTHER}}", reason: "Waiting", text: "its latest change"},
 		"a mended path":   {status: "{sync: {status: Unknown, comparedTo: {source: $OTHER}}, conditions: [{type: ComparisonError, message: old}]}", reason: "Waiting"},
 		"an invalid spec": {status: "{sync: {status: Unknown, comparedTo: {source: $OTHER}}, conditions: [{type: InvalidSpecError, message: no project}]}", reason: "Failed", text: "no project"},
-		"an empty folder": {status: fields(outOfSync, operation("Succeeded", "", "a", ""), "conditions: [{type: SyncError, message: will wipe out}]"), reason: "Failed", text: "will wipe out"},
-		"while retrying":  {status: fields(outOfSync, operation("Running", notValid+". Retrying attempt #1 at 5:43AM.", "b", refused)), reason: "Failed", text: refusal},
-		"no object named": {status: fields(outOfSync, operation("Error", "no cluster (retried 5 times).", "b", "")), reason: "Failed", text: "SyncFailed: no cluster"},
-		"a mended commit": {status: fields(outOfSync, operation("Failed", notValid, "a", refused)), reason: "Waiting"},
-		"a revert":        {status: fields(inSync, operation("Failed", notValid, "a", refused)), reason: "Available", atRest: true},
-		"mended by hand":  {status: fields(inSync, operation("Failed", notValid, "b", refused)), reason: "Available", atRest: true},
-		"a failed hook":   {status: fields(inSync, operation("Running", "failed. Retrying attempt #1 at 5:43AM.", "b", failedHook)), reason: "Failed", text: "Job/smoke: backoff limit"},
+		"an empty folder": {status: flowMap(outOfSync, argoOperation("Succeeded", "", "a", ""), "conditions: [{type: SyncError, message: will wipe out}]"), reason: "Failed", text: "will wipe out"},
+		"while retrying":  {status: flowMap(outOfSync, argoOperation("Running", notValid+". Retrying attempt #1 at 5:43AM.", "b", refusedPolicy)), reason: "Failed", text: notPermitted},
+		"no object named": {status: flowMap(outOfSync, argoOperation("Error", "no cluster (retried 5 times).", "b", "")), reason: "Failed", text: "SyncFailed: no cluster"},
+		"a mended commit": {status: flowMap(outOfSync, argoOperation("Failed", notValid, "a", refusedPolicy)), reason: "Waiting"},
+		"a revert":        {status: flowMap(inSync, argoOperation("Failed", notValid, "a", refusedPolicy)), reason: "Available", atRest: true},
+		"mended by hand":  {status: flowMap(inSync, argoOperation("Failed", notValid, "b", refusedPolicy)), reason: "Available", atRest: true},
+		"a failed hook":   {status: flowMap(inSync, argoOperation("Running", "failed. Retrying attempt #1 at 5:43AM.", "b", failedHook)), reason: "Failed", text: "Job/smoke: backoff limit"},
 	}
 	recorded := read("fn/internal/scenarios/testdata/apps/argo-statuses.yaml")[0]
 	for name, c := range map[string]engineStatus{
@@ -110,8 +110,8 @@ func TestAKeyThatCannotBeUnsealedIsReported(t *testing.T) {
 	expectStatuses(t, v1alpha1.Flux, sealedApp, "gitops/sealed/web-git", map[string]engineStatus{
 		"no status":    {status: "{}", reason: "Available"},
 		"unsealed":     {status: "{observedGeneration: 2, conditions: [{type: Synced, status: 'True'}]}", reason: "Available", atRest: true},
-		"a wrong key":  {status: fields("observedGeneration: 2", cannot), reason: "Failed", text: "no key could decrypt secret"},
-		"sealed again": {status: fields("observedGeneration: 1", cannot), reason: "Waiting"},
+		"a wrong key":  {status: flowMap("observedGeneration: 2", cannot), reason: "Failed", text: "no key could decrypt secret"},
+		"sealed again": {status: flowMap("observedGeneration: 1", cannot), reason: "Waiting"},
 	})
 }
 
@@ -131,12 +131,12 @@ func TestAFailureStaysTheSameWhileTheEngineRetriesAndThenClears(t *testing.T) {
 			},
 		},
 		v1alpha1.ArgoCD: {
-			key: applicationKey, message: "SyncFailed: NetworkPolicy/open: " + refusal, mended: fields(inSync, operation("Running", "", "a", refused)),
+			key: applicationKey, message: "SyncFailed: NetworkPolicy/open: " + notPermitted, mended: flowMap(inSync, argoOperation("Running", "", "a", refusedPolicy)),
 			attempts: []string{
-				fields(outOfSync, synced, operation("Running", notValid+". Retrying attempt #1 at 5:43AM.", "b", refused)),
-				fields(outOfSync, synced, "operationState: {phase: Running, message: 'Retrying operation. Attempt #1'}"),
-				fields(outOfSync, synced, operation("Running", notValid+". Retrying attempt #2 at 5:44AM.", "b", refused)),
-				fields(outOfSync, synced, operation("Failed", notValid+" (retried 5 times).", "b", refused), "conditions: [{type: SyncError, message: Failed last sync attempt}]"),
+				flowMap(outOfSync, synced, argoOperation("Running", notValid+". Retrying attempt #1 at 5:43AM.", "b", refusedPolicy)),
+				flowMap(outOfSync, synced, "operationState: {phase: Running, message: 'Retrying operation. Attempt #1'}"),
+				flowMap(outOfSync, synced, argoOperation("Running", notValid+". Retrying attempt #2 at 5:44AM.", "b", refusedPolicy)),
+				flowMap(outOfSync, synced, argoOperation("Failed", notValid+" (retried 5 times).", "b", refusedPolicy), "conditions: [{type: SyncError, message: Failed last sync attempt}]"),
 			},
 		},
 	} {
@@ -175,7 +175,7 @@ func TestAPausedTenantsAppsHaveNotFailed(t *testing.T) {
 	for _, lifecycle := range []string{"suspended", "decommissioning"} {
 		for key, status := range map[string]string{
 			"app/web/sync": fluxStatus(1, 2, "False", "ReconciliationFailed", "exceeded quota"),
-			applicationKey: fields(outOfSync, "health: {status: Degraded}", "conditions: [{type: SyncError, message: exceeded quota}]"),
+			applicationKey: flowMap(outOfSync, "health: {status: Degraded}", "conditions: [{type: SyncError, message: exceeded quota}]"),
 		} {
 			engine := map[bool]v1alpha1.Engine{true: v1alpha1.ArgoCD, false: v1alpha1.Flux}[key == applicationKey]
 			locallyAndRemotely(t, engine, webApp, func(t *testing.T, w *world) {
