@@ -107,6 +107,7 @@ func ReadCluster(object map[string]any) *Cluster {
 	}
 	checkARNs(c.Model(), &found)
 	checkVPC(spec.AWS.VPC, &found)
+	checkExtraKinds(spec.GitOps, &found)
 	checkClusterNetwork(c.Model(), &found, &c.Warnings)
 	if _, err := model.ParseInstanceType(cmp.Or(spec.AWS.NodeInstanceType, model.DefaultInstanceType)); err != nil {
 		found.Add("spec.aws.nodeInstanceType", "%.40q %s", spec.AWS.NodeInstanceType, err)
