@@ -228,9 +228,10 @@ spec:
         [object, oldObject].exists(secret, secret != null && (secret.metadata.name.startsWith('sh.helm.release.v1.vcluster.') ||
         (secret.metadata.?labels[?'owner'].orValue('') == 'helm' && secret.metadata.?labels[?'name'].orValue('') == 'vcluster')))
   validations:
-    # Argo CD is not exempt, because it has an administrator's rights and acts for a team.
+    # Argo CD is not exempt, because it has an administrator's rights and acts for a team. Under another name, it is known by its annotation.
     - expression: >-
         !request.userInfo.username.endsWith('argocd-application-controller') &&
+        !(object != null && object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].hasValue()) &&
         authorizer.group('').resource('namespaces').check('delete').allowed()
       message: The Helm release vcluster is kept for the tenant's virtual cluster. Give your own release another name.
 ---
