@@ -45,10 +45,10 @@ TOOLS_GO := GOTOOLCHAIN=go1.27.3 go
 PEERS := .cache/bin/function-patch-and-transform .cache/bin/function-go-templating
 override VERSION := $(VERSION)
 
-.PHONY: help sandbox render test e2e conformance lint bench generate build tools schemas package publish clean FORCE
+.PHONY: help sandbox render test e2e conformance conformance-aws conformance-kubernetes lint bench generate build tools schemas package publish clean FORCE
 
 help: ## List the targets
-	awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
+	awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-22s %s\n", $$1, $$2 }' Makefile
 
 sandbox: ## Run a local cluster with Leasehold installed and AWS emulated, until Ctrl-C: [HOST_NETWORK=1]
 	exec test/conformance/cmd/sandbox/run.sh $(if $(filter-out 0,$(HOST_NETWORK)),-host-network)
@@ -66,8 +66,19 @@ test: iam-simulator ## Run the tests that need no control plane: [RUN=regexp] [P
 e2e: tools .cache/bin/function-go-templating kubernetes schemas-if-missing released-sources ## Run the tests of `make render`, and those on a real control plane and registry: [RUN=regexp] [FULL=1]
 	go test -tags e2e -count 1 -p 1 -timeout 60m -run $(call quote,RUN) ./test/render/... ./test/release/... ./test/controlplane/... ./test/e2e/...
 
-conformance: sandbox-needs conformance-programs iam-simulator bin/leasehold ## Show our output to the real AWS provider, SDK and trivy, on an emulator: [RUN=regexp] [FULL=1]
-	go -C test/conformance test -tags conformance -count 1 -timeout 60m -run $(call quote,RUN) ./...
+# The halves take turns even under -j, because each fills a small machine.
+conformance: ## Show our output to its real consumers, in the two halves below: [RUN=regexp] [FULL=1]
+	$(MAKE) conformance-aws
+	$(MAKE) conformance-kubernetes
+
+CONFORMANCE_TEST = go -C test/conformance test -tags conformance -count 1 -timeout 60m -run $(call quote,RUN)
+KUBERNETES_HALF := flows cilium node packets engines gitops
+
+conformance-aws: sandbox-needs conformance-programs iam-simulator bin/leasehold ## The real AWS provider, SDK and trivy, on an emulator
+	$(CONFORMANCE_TEST) $$(go -C test/conformance list -tags conformance ./... | grep -v $(patsubst %,-e '/conformance/%\>',$(KUBERNETES_HALF)))
+
+conformance-kubernetes: platform-needs node-programs cilium-programs engine-programs .cache/bin/release bin/leasehold ## Real pods and packets, Cilium's engine, Argo CD and Flux
+	$(CONFORMANCE_TEST) -p 1 $(patsubst %,./%/...,$(KUBERNETES_HALF))
 
 # Cached findings carry the paths of the checkout that made them, and exclusions go by path, so checkouts share no cache.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
@@ -76,7 +87,7 @@ lint: ## Run the linters
 		echo 'Building golangci-lint; this happens once.' >&2; \
 		GOBIN="$$PWD/.cache/bin" go install $(GOLANGCI_LINT); }
 	golangci-lint run ./...
-	cd test/conformance && golangci-lint run ./...
+	for module in test/conformance test/tools/cilium test/tools/kube-router; do (cd $$module && golangci-lint run ./...) || exit 1; done
 
 bench: build tools $(PEERS) ## Run the benchmarks against their targets: [RUN=regexp] [RECORD=1]
 	$(MAKE) kubernetes schemas-if-missing || echo 'Only the benchmarks that need no control plane can run.' >&2

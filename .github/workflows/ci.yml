@@ -28,5 +28,5 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      # The conformance tests need a network namespace, and this runner lets only root set one up.
+      # The conformance tests start a kubelet in namespaces of their own, which takes root.
       - run: sudo --preserve-env env "PATH=$PATH" bash .ci/run
