@@ -518,8 +518,8 @@ spec:
                     type: boolean
                   startupTaint:
                     description: |-
-                      StartupTaint is the key of the taint that Cilium removes from a node once it is ready, which is usually
-                      node.cilium.io/agent-not-ready. Dedicated nodes get it with the effect NoSchedule. By default they get none.
+                      StartupTaint is the key of the taint that Cilium removes from a node once it is ready, or none. Dedicated nodes get it with
+                      the effect NoSchedule. By default a new node group on Cilium gets node.cilium.io/agent-not-ready, and one that lacks it stays as it is.
                     maxLength: 63
                     nullable: true
                     type: string
