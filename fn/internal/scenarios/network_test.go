@@ -3,9 +3,10 @@ package scenarios
 import (
 	"fmt"
 	"net/netip"
-	"path"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
@@ -18,6 +19,23 @@ type end struct {
 	namespace, app string
 	ip             string
 	host, entity   string
+	// tenant means that the namespace has a tenant's labels.
+	tenant bool
+	// udp means that the connection is not TCP.
+	udp bool
+}
+
+// coversPort reports whether a port of a plain or a Cilium rule includes that of a connection.
+func coversPort(p object, other end, port int) bool {
+	from, _ := strconv.Atoi(fmt.Sprint(p.get("port")))
+	to, _ := p.get("endPort").(float64)
+	return (p.text("protocol") == "ANY" || (p.text("protocol") == "UDP") == other.udp) && from <= port && port <= max(from, int(to))
+}
+
+// matchesName reports whether a Cilium 1.19 name or pattern matches a host. "*" stays within a label, and "**." is one label or more.
+func matchesName(pattern, host string) bool {
+	expression := strings.NewReplacer("**.", `([^.]+\.)+`, "*", "[^.]*", ".", `\.`).Replace(pattern)
+	return regexp.MustCompile("^" + expression + "$").MatchString(host)
 }
 
 // permits reports whether the emitted policies allow a connection to or from an ordinary pod of the tenant.
@@ -53,7 +71,7 @@ func within(cidr, ip string) bool {
 
 func plainRuleMatches(rule object, cilium bool, other end, port int) bool {
 	ports, peers := rule.objects("ports"), append(rule.objects("from"), rule.objects("to")...)
-	if len(ports) > 0 && !slices.ContainsFunc(ports, func(p object) bool { return p.get("port") == float64(port) }) {
+	if len(ports) > 0 && !slices.ContainsFunc(ports, func(p object) bool { return coversPort(p, other, port) }) {
 		return false
 	}
 	return len(peers) == 0 || slices.ContainsFunc(peers, func(peer object) bool {
@@ -66,13 +84,18 @@ func plainRuleMatches(rule object, cilium bool, other end, port int) bool {
 		if peer.get("namespaceSelector") != nil {
 			namespace = peer.text("namespaceSelector.matchLabels[kubernetes.io/metadata.name]")
 		}
+		if other.tenant && slices.ContainsFunc(peer.objects("namespaceSelector.matchExpressions"), func(e object) bool {
+			return e.text("key") == v1alpha1.LabelTenant && e.text("operator") == "DoesNotExist"
+		}) {
+			return false
+		}
 		app := peer.text("podSelector.matchLabels.k8s-app")
 		return other.namespace != "" && (namespace == "" || namespace == other.namespace) && (app == "" || app == other.app)
 	})
 }
 
 func ciliumRuleMatches(rule object, watchesDNS bool, other end, port int) bool {
-	if ports := rule.objects("toPorts[0].ports"); len(ports) > 0 && !slices.ContainsFunc(ports, func(p object) bool { return p.text("port") == strconv.Itoa(port) }) {
+	if ports := rule.objects("toPorts[0].ports"); len(ports) > 0 && !slices.ContainsFunc(ports, func(p object) bool { return coversPort(p, other, port) }) {
 		return false
 	}
 	return slices.Contains(append(rule.texts("fromEntities"), rule.texts("toEntities")...), other.entity) ||
@@ -81,8 +104,7 @@ func ciliumRuleMatches(rule object, watchesDNS bool, other end, port int) bool {
 			return s.text("matchLabels[k8s:io.kubernetes.pod.namespace]") == other.namespace && s.text("matchLabels[k8s:k8s-app]") == other.app
 		}) ||
 		slices.ContainsFunc(rule.objects("toFQDNs"), func(name object) bool {
-			matches, _ := path.Match(name.text("matchName")+name.text("matchPattern"), other.host)
-			return watchesDNS && matches
+			return watchesDNS && matchesName(name.text("matchName")+name.text("matchPattern"), other.host)
 		})
 }
 
