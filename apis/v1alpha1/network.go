@@ -59,11 +59,19 @@ type Network struct {
 	// +listType=set
 	APIServerCIDRs []CIDR `json:"apiServerCIDRs,omitempty"`
 
-	// StartupTaint is the key of the taint that Cilium removes from a node once it is ready, which is usually
-	// node.cilium.io/agent-not-ready. Dedicated nodes get it with the effect NoSchedule. By default they get none.
+	// StartupTaint is the key of the taint that Cilium removes from a node once it is ready, or none. Dedicated nodes get it with
+	// the effect NoSchedule. By default a new node group on Cilium gets node.cilium.io/agent-not-ready, and one that lacks it stays as it is.
 	// +kubebuilder:validation:MaxLength=63
 	StartupTaint string `json:"startupTaint,omitempty"`
 }
+
+// The values of Network.StartupTaint that have a meaning of their own.
+const (
+	// CiliumStartupTaint is the key that Cilium removes unless it is set up with another.
+	CiliumStartupTaint = "node.cilium.io/agent-not-ready"
+	// NoStartupTaint turns the taint off.
+	NoStartupTaint = "none"
+)
 
 // Ingress is one source that may reach a tenant's pods through its load balancers.
 type Ingress struct {

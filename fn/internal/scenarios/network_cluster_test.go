@@ -143,22 +143,41 @@ func TestExclusivePodRangesKeepThePlatformsPodsOutOfReach(t *testing.T) {
 	expectFindings(t, w, "", `spec.egress[0].cidr: "10.10.1.0/24" holds only pods and nodes`)
 }
 
-func TestCiliumsTaintIsAddedToANodeGroupInPlace(t *testing.T) {
-	const dedicated = "{key: leasehold.dev/dedicated-to, value: team-alpha-shop, effect: NO_SCHEDULE}"
-	w := tenant(t, ownNodes).editRecord("dev", "cni: cilium")
-	expectFindings(t, w, "", "set spec.network.startupTaint of TenantCluster dev")
-	before := w.mustBeReady().nodeGroup()
-	expect(t, before.Parameters, "taint: ["+dedicated+"]")
+const (
+	dedicatedTaint = "{key: leasehold.dev/dedicated-to, value: team-alpha-shop, effect: NO_SCHEDULE}"
+	untainted      = "taint: [" + dedicatedTaint + "]"
+	tainted        = "taint: [" + dedicatedTaint + `, {key: node.cilium.io/agent-not-ready, value: "true", effect: NO_SCHEDULE}]`
+)
+
+func TestANewNodeGroupGetsCiliumsTaint(t *testing.T) {
+	for cluster, want := range map[string]string{
+		"cni: standard": untainted,
+		"cni: cilium":   tainted,
+		"{cni: cilium, network: {startupTaint: none}}":                untainted,
+		"{cni: cilium, network: {startupTaint: example.org/startup}}": strings.Replace(tainted, "node.cilium.io/agent-not-ready", "example.org/startup", 1),
+	} {
+		w := tenant(t, ownNodes).editRecord("dev", cluster).mustBeReady()
+		expect(t, w.nodeGroup().Parameters, want)
+		expect(t, w.xr, `"status.nodeGroups[0].message": null`)
+	}
+}
+
+func TestARunningNodeGroupGetsCiliumsTaintOnlyOnRequestAndInPlace(t *testing.T) {
+	w := tenant(t, ownNodes).mustBeReady().withFirstReleaseNodes().editRecord("dev", "cni: cilium").mustBeReady()
+	expect(t, w.nodeGroup().Parameters, untainted)
+	before := w.editRecord("dev", replacements["instance type"].edit).mustBeReady().nodeGroup()
+	expect(t, before.Parameters, untainted)
+	expectText(t, w.xr.text("status.nodeGroups[0].message"), "set spec.network.startupTaint of TenantCluster dev")
 
 	after := w.editRecord("dev", "network: {startupTaint: node.cilium.io/agent-not-ready}").mustBeReady().nodeGroup()
-	expect(t, after.Parameters, "taint: ["+dedicated+`, {key: node.cilium.io/agent-not-ready, value: "true", effect: NO_SCHEDULE}]`)
+	expect(t, after.Parameters, tainted)
 	expectEqual(t, "the group", before.Serial, after.Serial)
-	expectFindings(t, w, "", "")
+	expect(t, w.editRecord("dev", "network: null").mustBeReady().nodeGroup().Parameters, tainted)
 }
 
 func TestARecordSaysThatItsClusterUsesIPv6(t *testing.T) {
 	for cni, warned := range map[string]bool{"standard": true, "cilium": false} {
-		w := newWorld(t, cluster("dev", "cni: "+cni)).mustBeReady()
+		w := newWorld(t, cluster("dev", "{cni: "+cni+", gitops: null, providerConfigs: {helm: null}}")).mustBeReady()
 		expect(t, w.xr, "status.message: null")
 		w.changeInAWS(standin.EKSCluster, "kubernetesNetworkConfig: {ipFamily: ipv6}").mustBeReady()
 		expectEqual(t, cni, warned, strings.Contains(w.xr.text("status.message"), "applies no policy to IPv4 egress"))

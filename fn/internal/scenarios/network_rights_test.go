@@ -30,7 +30,7 @@ func TestARightInTheKubernetesAPIComesWithItsFlow(t *testing.T) {
 		`{kind: Group, name: "system:serviceaccounts:team-alpha-shop"}`:      true,
 		`{kind: Group, name: "system:authenticated"}`:                        true,
 		"{kind: ServiceAccount, name: prometheus, namespace: monitoring}":    false,
-		"{kind: ServiceAccount, name: leasehold-deployer}":                     false,
+		"{kind: ServiceAccount, name: leasehold-deployer}":                   false,
 		`{kind: User, name: "system:serviceaccount:team-alpha-shop2:app"}`:   false,
 		"{kind: Group, name: auditors}":                                      false,
 	}

@@ -15,7 +15,7 @@ func (c *changes) network(before, after *model.Tenant) {
 	c.flows(Closed, was, is)
 	old, now := before.Cluster.NetworkSettings().StartupTaint, after.Cluster.NetworkSettings().StartupTaint
 	if before.OwnsNodes() && after.OwnsNodes() && old != now {
-		c.add(Changed, "nodes", "the startup taint changes from %s to %s; no node is replaced, and no pod is evicted", cmp.Or(old, "none"), cmp.Or(now, "none"))
+		c.add(Changed, "nodes", "the startup taint changes from %s to %s; no node is replaced, and no pod is evicted", cmp.Or(old, "the default"), cmp.Or(now, "the default"))
 	}
 }
 

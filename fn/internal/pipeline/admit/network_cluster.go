@@ -13,9 +13,6 @@ import (
 	"leasehold.dev/leasehold/fn/internal/network"
 )
 
-// ciliumTaint is the taint that Cilium removes from a node, unless it is set up to use another key.
-const ciliumTaint = "node.cilium.io/agent-not-ready"
-
 // checkClusterNetwork checks the addresses and the taint in a TenantCluster.
 func checkClusterNetwork(c model.Cluster, found, warnings *problem.List) {
 	settings := c.NetworkSettings()
@@ -113,9 +110,9 @@ func checkPodRanges(c model.Cluster, found, warnings *problem.List) {
 func checkStartupTaint(c model.Cluster, found *problem.List) {
 	const field = "spec.network.startupTaint"
 	switch key := c.NetworkSettings().StartupTaint; {
-	case key == "":
+	case key == "" || key == v1alpha1.NoStartupTaint:
 	case len(validation.IsQualifiedName(key)) > 0 || key == v1alpha1.DedicatedNodes:
-		found.Add(field, "%.80q is not the key of a taint that Cilium removes; write only the key, such as %s", key, ciliumTaint)
+		found.Add(field, "%.80q is not the key of a taint that Cilium removes; write only the key, such as %s", key, v1alpha1.CiliumStartupTaint)
 	case !c.OnCilium():
 		found.Add(field, "%q would stay on every dedicated node, because this cluster has no Cilium to remove it; remove it, or set cni: cilium", key)
 	}

@@ -24,10 +24,6 @@ func networkWarnings(t *model.Tenant, spec *v1alpha1.TenantSpec) problem.List {
 	warnOfAWSRights(t, spec, &warnings)
 	warnOfEgress(t, spec, &warnings)
 	warnOfManyPorts(t, spec, &warnings)
-	if t.OwnsNodes() && t.Cluster.OnCilium() && t.Cluster.NetworkSettings().StartupTaint == "" {
-		warnings.Add("spec.isolation.compute", "a pod can start on a new dedicated node before Cilium does, and then has no network policy; "+
-			"ask the platform team to set spec.network.startupTaint of TenantCluster %s to %s", t.Cluster.Name, ciliumTaint)
-	}
 	return warnings
 }
 

@@ -54,7 +54,7 @@ func nodeGroup(t *model.Tenant, f *resource.Factory, earlier []string) resource.
 		InstanceTypes: []string{nodeType.Name},
 		Version:       versionFor(t.EKS.Version, seen),
 		Labels:        NodeSelector(t),
-		Taint:         taints(t),
+		Taint:         taints(t, f.Observed, earlier),
 		Tags:          f.Tags,
 	}
 	size := aws.ScalingConfig{MinSize: fewestNodes, MaxSize: MostNodes(t)}
@@ -68,16 +68,6 @@ func nodeGroup(t *model.Tenant, f *resource.Factory, earlier []string) resource.
 	// A new hub learns a group's subnets only from the provider, which has by then refused to give it others.
 	r.Mending = seen.Exists() && !slices.Equal(observed.ForProvider[aws.NodeGroup](seen).SubnetIDs, group.SubnetIDs)
 	return r
-}
-
-// taints returns the taints of a tenant's node group, which AWS changes in place. The startup taint does not have the effect
-// NoExecute, because EKS also puts a new taint on the nodes that are running, and their pods would be evicted.
-func taints(t *model.Tenant) []aws.Taint {
-	all := []aws.Taint{{Key: v1alpha1.DedicatedNodes, Value: t.Namespace, Effect: "NO_SCHEDULE"}}
-	if key := t.Cluster.NetworkSettings().StartupTaint; key != "" {
-		all = append(all, aws.Taint{Key: key, Value: "true", Effect: "NO_SCHEDULE"})
-	}
-	return all
 }
 
 // retiringGroup composes a replaced node group as it is, and no longer resizes or upgrades it. Its
@@ -131,6 +121,10 @@ func adviceOn(t *model.Tenant, seen *observed.Resource, group v1alpha1.NodeGroup
 	}
 	if id := t.EKS.SecurityGroupID; id != "" && len(datastore.KindsInVPC(t.OwnStores())) > 0 && !slices.Contains(t.Cluster.NodeSecurityGroups(), id) {
 		advice = append(advice, fmt.Sprintf("the tenant's stores do not admit its security group; add %s to spec.aws.vpc.nodeSecurityGroupIDs of TenantCluster %s", id, t.Cluster.Name))
+	}
+	if lacksStartupTaint(t, seen) {
+		advice = append(advice, fmt.Sprintf("a pod can start on a new node before Cilium does, and then has no network policy; "+
+			"set spec.network.startupTaint of TenantCluster %s to %s", t.Cluster.Name, v1alpha1.CiliumStartupTaint))
 	}
 	return advice
 }
