@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"leasehold.dev/leasehold/fn/hack/manifests"
 	"leasehold.dev/leasehold/test/standin"
+	"leasehold.dev/leasehold/test/upstream/ciliumcrd"
 )
 
 // providerCRDs returns the CRDs of the managed resources that Leasehold composes.
@@ -41,8 +41,12 @@ func addOnCRDs(schemas string) ([]*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err
 	}
-	cilium, err := ciliumCRD(schemas)
-	return append(crds, cilium), err
+	file, err := ciliumcrd.File()
+	if err != nil {
+		return nil, err
+	}
+	cilium, err := manifests.Read(file)
+	return append(crds, cilium...), err
 }
 
 func readCRDs(schemas string, files []string) ([]*unstructured.Unstructured, error) {
@@ -55,33 +59,6 @@ func readCRDs(schemas string, files []string) ([]*unstructured.Unstructured, err
 		crds = append(crds, objects...)
 	}
 	return crds, nil
-}
-
-const ciliumWrapper = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: ciliumnetworkpolicies.cilium.io}
-spec:
-  group: cilium.io
-  scope: Namespaced
-  names: {kind: CiliumNetworkPolicy, plural: ciliumnetworkpolicies}
-  versions:
-    - {name: v2, served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: %s}}
-`
-
-// ciliumCRD builds a CRD from Cilium's JSON Schema, because the pinned schemas do not include Cilium's own CRD.
-func ciliumCRD(schemas string) (*unstructured.Unstructured, error) {
-	text, err := os.ReadFile(filepath.Join(schemas, "cilium", "ciliumnetworkpolicy_v2.json"))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read Cilium's schema: %w", err)
-	}
-	objects, err := manifests.Parse(fmt.Appendf(nil, ciliumWrapper, text))
-	if err != nil {
-		return nil, fmt.Errorf("cannot wrap Cilium's schema: %w", err)
-	}
-	// A CRD may not have additionalProperties: false beside properties. The API server refuses unknown fields without it.
-	prune(objects[0].Object, func(key string, value any) bool { return key == "additionalProperties" && value == false })
-	return objects[0], nil
 }
 
 func (c *Cluster) installCRDs(ctx context.Context, crds []*unstructured.Unstructured) error {

@@ -21,6 +21,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"sigs.k8s.io/yaml"
+
+	"leasehold.dev/leasehold/test/upstream/ciliumcrd"
 )
 
 // A crd has a check for each version that is served.
@@ -37,8 +39,12 @@ func indexCRDs(dir string) (map[schema.GroupKind]func() (crd, error), error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot list CRDs in %s: %w", dir, err)
 	}
+	cilium, err := ciliumcrd.File()
+	if err != nil {
+		return nil, err
+	}
 	index := map[schema.GroupKind]func() (crd, error){}
-	for _, file := range files {
+	for _, file := range append(files, cilium) {
 		data, err := os.ReadFile(file)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read CRD: %w", err)

@@ -16,10 +16,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"leasehold.dev/leasehold/test/testenv"
+	"leasehold.dev/leasehold/test/upstream/ciliumcrd"
 )
 
 // Dir returns the folder that holds the schemas: $LEASEHOLD_SCHEMAS, or .cache/schemas. A relative
-// path starts at the top of the checkout. If the schemas are not there, it calls testenv.Missing.
+// path starts at the top of the checkout. If they or Cilium's CRD are missing, it calls testenv.Missing.
 func Dir(tb testing.TB) string {
 	tb.Helper()
 	dir := cmp.Or(os.Getenv("LEASEHOLD_SCHEMAS"), filepath.Join(".cache", "schemas"))
@@ -29,13 +30,15 @@ func Dir(tb testing.TB) string {
 	if _, err := os.Stat(filepath.Join(dir, "provider-aws")); err != nil {
 		testenv.Missing(tb, "the upstream schemas in "+dir, "run `make schemas`, or set LEASEHOLD_SCHEMAS")
 	}
+	if _, err := ciliumcrd.File(); err != nil {
+		testenv.Missing(tb, "Cilium's CRD in Go's module cache", ciliumcrd.Remedy)
+	}
 	return dir
 }
 
 // Schemas validates objects. It parses a schema when first needed, and is safe for concurrent use.
 type Schemas struct {
 	crds     map[schema.GroupKind]func() (crd, error)
-	cilium   check
 	vcluster check
 }
 
@@ -58,7 +61,6 @@ func Load(tb testing.TB) *Schemas {
 	}
 	s := &Schemas{
 		crds:     crds,
-		cilium:   jsonSchemaCheck(filepath.Join(dir, "cilium", "ciliumnetworkpolicy_v2.json")),
 		vcluster: jsonSchemaCheck(filepath.Join(dir, "vcluster", "values.schema.json")),
 	}
 	loaded.Store(dir, s)
@@ -103,11 +105,7 @@ func asJSON(object map[string]any) (*unstructured.Unstructured, error) {
 }
 
 func (s *Schemas) validateKind(u *unstructured.Unstructured) error {
-	gvk := u.GroupVersionKind()
-	if gvk == (schema.GroupVersionKind{Group: "cilium.io", Version: "v2", Kind: "CiliumNetworkPolicy"}) {
-		return s.validateCilium(u)
-	}
-	if load, ok := s.crds[gvk.GroupKind()]; ok {
+	if load, ok := s.crds[u.GroupVersionKind().GroupKind()]; ok {
 		definition, err := load()
 		if err != nil {
 			return err
@@ -115,19 +113,6 @@ func (s *Schemas) validateKind(u *unstructured.Unstructured) error {
 		return definition.validate(u)
 	}
 	return validateBuiltIn(u)
-}
-
-// validateCilium applies Cilium's schema, and also refuses unknown fields at the top level, where the schema allows any.
-func (s *Schemas) validateCilium(u *unstructured.Unstructured) error {
-	problems := []error{s.cilium(u.Object)}
-	for name := range u.Object {
-		switch name {
-		case "apiVersion", "kind", "metadata", "spec", "specs", "status":
-		default:
-			problems = append(problems, unknownField(name))
-		}
-	}
-	return errors.Join(problems...)
 }
 
 func (s *Schemas) validateWrapped(u *unstructured.Unstructured) error {

@@ -83,7 +83,7 @@ func TestValidateRefusesWhatAnAPIServerWouldRefuseOrDrop(t *testing.T) {
 		"CiliumNumericPort": {
 			reason: "Cilium's ports are strings.",
 			object: cilium + "spec: {endpointSelector: {}, egress: [{toPorts: [{ports: [{port: 443}]}]}]}",
-			want:   "/spec/egress/0/toPorts/0/ports/0/port",
+			want:   "spec.egress[0].toPorts[0].ports[0].port",
 		},
 		"CiliumBadCIDR": {
 			reason: "Formats apply.",
