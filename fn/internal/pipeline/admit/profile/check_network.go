@@ -12,6 +12,8 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 )
 
+const notARange = "%.80q is not an address range; write one such as 10.0.0.0/16"
+
 var (
 	policyTypes = []netv1.PolicyType{netv1.PolicyTypeIngress, netv1.PolicyTypeEgress}
 	protocols   = []corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP}
@@ -52,7 +54,6 @@ func checkPeer(peer netv1.NetworkPolicyPeer, field string, problems *problem.Lis
 }
 
 func checkBlock(block *netv1.IPBlock, field string, problems *problem.List) {
-	const notARange = "%.80q is not an address range; write one such as 10.0.0.0/16"
 	whole, err := netip.ParsePrefix(block.CIDR)
 	if err != nil {
 		problems.Add(field+".cidr", notARange, block.CIDR)

@@ -6,19 +6,19 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// A ciliumPolicy lists the fields that a profile's CiliumNetworkPolicy may have. It is used only to find unknown
-// fields, because a misspelt one would fail every reconcile of the tenants that get the policy.
+// A ciliumPolicy lists the fields that a profile's CiliumNetworkPolicy may have. It is used only to check the policy,
+// which tenants get as it was written. A field is a pointer where Cilium tells an empty value from a missing one.
 type ciliumPolicy struct {
 	metav1.TypeMeta `json:",inline"`
 
 	Metadata metav1.ObjectMeta `json:"metadata"`
-	Spec     ciliumSpec        `json:"spec"`
+	Spec     *ciliumSpec       `json:"spec"`
 	Specs    []ciliumSpec      `json:"specs"`
 }
 
 type ciliumSpec struct {
-	Description       string               `json:"description"`
-	EndpointSelector  metav1.LabelSelector `json:"endpointSelector"`
+	Description       string                `json:"description"`
+	EndpointSelector  *metav1.LabelSelector `json:"endpointSelector"`
 	EnableDefaultDeny struct {
 		Ingress bool `json:"ingress"`
 		Egress  bool `json:"egress"`
@@ -72,35 +72,83 @@ type ciliumTargets struct {
 
 type ciliumICMP struct {
 	Fields []struct {
-		Family string             `json:"family"`
-		Type   intstr.IntOrString `json:"type"`
+		Family *string             `json:"family"`
+		Type   *intstr.IntOrString `json:"type"`
 	} `json:"fields"`
 }
 
 type ciliumName struct {
-	MatchName    string `json:"matchName"`
-	MatchPattern string `json:"matchPattern"`
+	MatchName    *string `json:"matchName"`
+	MatchPattern *string `json:"matchPattern"`
 }
 
 type ciliumPorts struct {
-	Ports []struct {
-		Port     string `json:"port"`
-		EndPort  int32  `json:"endPort"`
-		Protocol string `json:"protocol"`
-	} `json:"ports"`
+	Ports []ciliumPort `json:"ports"`
+}
+
+type ciliumPort struct {
+	Port     *string `json:"port"`
+	EndPort  int32   `json:"endPort"`
+	Protocol *string `json:"protocol"`
 }
 
 type ciliumAllowedPorts struct {
 	ciliumPorts
 
-	ServerNames []string `json:"serverNames"`
-	Rules       struct {
-		DNS  []ciliumName `json:"dns"`
-		HTTP []struct {
-			Method  string   `json:"method"`
-			Host    string   `json:"host"`
-			Path    string   `json:"path"`
-			Headers []string `json:"headers"`
-		} `json:"http"`
-	} `json:"rules"`
+	ServerNames []string       `json:"serverNames"`
+	Rules       *ciliumL7Rules `json:"rules"`
+}
+
+type ciliumL7Rules struct {
+	DNS  []ciliumName `json:"dns"`
+	HTTP []struct {
+		Method  string   `json:"method"`
+		Host    string   `json:"host"`
+		Path    string   `json:"path"`
+		Headers []string `json:"headers"`
+	} `json:"http"`
+}
+
+// A ciliumRule is an entry of any of a policy's four lists of rules.
+type ciliumRule struct {
+	// side is how the names of its peers' fields start: from for ingress, and to for egress.
+	side string
+
+	endpoints []metav1.LabelSelector
+	nodes     []metav1.LabelSelector
+	entities  []string
+	ranges    []string
+	blocks    []netv1.IPBlock
+	services  int
+	hosts     []ciliumName
+	icmps     []ciliumICMP
+	ports     []ciliumAllowedPorts
+}
+
+const (
+	ingressSide = "from"
+	egressSide  = "to"
+)
+
+func (s ciliumSources) rule(ports []ciliumAllowedPorts) ciliumRule {
+	return ciliumRule{
+		side: ingressSide, endpoints: s.FromEndpoints, nodes: s.FromNodes, entities: s.FromEntities,
+		ranges: s.FromCIDR, blocks: s.FromCIDRSet, icmps: s.ICMPs, ports: ports,
+	}
+}
+
+func (t ciliumTargets) rule(ports []ciliumAllowedPorts, hosts []ciliumName) ciliumRule {
+	return ciliumRule{
+		side: egressSide, endpoints: t.ToEndpoints, nodes: t.ToNodes, entities: t.ToEntities,
+		ranges: t.ToCIDR, blocks: t.ToCIDRSet, services: len(t.ToServices), hosts: hosts, icmps: t.ICMPs, ports: ports,
+	}
+}
+
+// barePorts returns a denial's ports in the form of an allowance's, so that one check serves both.
+func barePorts(denied []ciliumPorts) []ciliumAllowedPorts {
+	ports := make([]ciliumAllowedPorts, len(denied))
+	for i := range denied {
+		ports[i].ciliumPorts = denied[i]
+	}
+	return ports
 }
