@@ -25,6 +25,9 @@ type Profile struct {
 	// Warnings are likely mistakes that are accepted all the same.
 	Warnings problem.List
 
+	// onCilium and elsewhere are the problems for which a tenant is refused, on a cluster with and without Cilium.
+	onCilium, elsewhere problem.List
+
 	// selector is nil if it is malformed.
 	selector      labels.Selector
 	allowsTraffic bool
@@ -37,7 +40,20 @@ func ReadProfile(object map[string]any) *Profile {
 	p := newProfile(text(object, "metadata", "name"), spec, problems)
 	p.selectedSize = selectedSize(spec)
 	p.Warnings = append(profile.Templates(spec), valueless(object, "spec.selector.matchLabels", "the profile selects tenants without that label too")...)
+
+	cilium := profile.CheckCilium(p.Profile)
+	p.elsewhere, p.Problems = p.Problems, p.Problems.Then(cilium.Dropped)
+	p.onCilium = p.Problems.Then(cilium.Widened)
+	p.Warnings = slices.Concat(p.Warnings, cilium.Widened, cilium.Warnings)
 	return p
+}
+
+// problemsOn returns the problems that matter to a tenant on a cluster.
+func (p *Profile) problemsOn(cluster *v1alpha1.TenantClusterSpec) problem.List {
+	if cluster.CNI == v1alpha1.CNICilium {
+		return p.onCilium
+	}
+	return p.elsewhere
 }
 
 // valueless returns a warning for each null in a map, which a template leaves for a value that is not set.
@@ -107,8 +123,8 @@ func matchProfiles(r *Request, accepted *v1alpha1.Accepted, found *problem.List)
 		if lost := p.selector == nil && hadProfile(r, p.Name); !lost && !p.selects(own, controls) {
 			continue
 		}
-		if len(p.Problems) > 0 {
-			found.Add("spec.labels", "TenantProfile %s selects this tenant and is invalid, which the platform team must fix: %s", p.Name, oneLine(p.Problems))
+		if problems := p.problemsOn(&accepted.Cluster); len(problems) > 0 {
+			found.Add("spec.labels", "TenantProfile %s selects this tenant and is invalid, which the platform team must fix: %s", p.Name, oneLine(problems))
 			continue
 		}
 		checkAgreement(p, matched, found)
