@@ -1,0 +1,161 @@
+package engines
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/hack/manifests"
+	"leasehold.dev/leasehold/test/standin/managed"
+)
+
+const (
+	fluxSourceAPI    = "source.toolkit.fluxcd.io/v1"
+	fluxKustomizeAPI = "kustomize.toolkit.fluxcd.io/v1"
+	requestedAt      = "reconcile.fluxcd.io/requestedAt"
+)
+
+type flux struct{ *installation }
+
+// Flux runs Flux's source and kustomize controllers, locked down for several tenants. As in a real
+// installation, the kustomize controller is a cluster administrator, and only impersonation limits an app.
+var Flux = Installer{
+	Name: v1alpha1.Flux, programs: []string{"source-controller", "kustomize-controller"},
+	engine: func(i *installation) startable { return flux{installation: i} },
+}
+
+func (f flux) start(ctx context.Context) error {
+	for _, crds := range []string{"source-controller", "kustomize-controller"} {
+		if err := f.installCRDs(ctx, crds); err != nil {
+			return err
+		}
+	}
+	role, err := f.readConfig(ctx, "source-controller", "rbac/role.yaml")
+	if err != nil {
+		return err
+	}
+	role[0].SetName("flux-source-controller")
+	if err := f.Cluster.Apply(ctx, role[0]); err != nil {
+		return err
+	}
+	addresses, err := freeAddresses(1)
+	if err != nil {
+		return err
+	}
+	err = f.runController(ctx, "source-controller", role[0].GetName(),
+		"--storage-path="+f.dir, "--storage-addr="+addresses[0], "--storage-adv-addr="+addresses[0])
+	if err != nil {
+		return err
+	}
+	return f.runController(ctx, "kustomize-controller", "cluster-admin",
+		"--no-cross-namespace-refs", "--no-remote-bases", "--default-service-account=default")
+}
+
+func (f flux) runController(ctx context.Context, name, clusterRole string, flags ...string) error {
+	kubeconfig, err := f.serviceAccount(ctx, name, clusterRole)
+	if err != nil {
+		return err
+	}
+	health, err := freeAddresses(1)
+	if err != nil {
+		return err
+	}
+	env := []string{"KUBECONFIG=" + kubeconfig, "RUNTIME_NAMESPACE=" + f.Namespace, "SSL_CERT_FILE=" + f.Git.certificateFile()}
+	return f.serve(ctx, name, health[0], env, append([]string{name, "--metrics-addr=0", "--health-addr=" + health[0]}, flags...)...)
+}
+
+// installCRDs installs a controller's own CRDs, since it needs more kinds than Leasehold composes.
+func (f flux) installCRDs(ctx context.Context, controller string) error {
+	crds, err := f.readConfig(ctx, controller, "crd/bases")
+	if err != nil {
+		return err
+	}
+	if err := f.Cluster.Apply(ctx, crds...); err != nil {
+		return err
+	}
+	for _, crd := range crds {
+		if err := f.Cluster.WaitFor(ctx, crd, "Established"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readConfig reads manifests from the Go module that a controller was built from.
+func (f flux) readConfig(ctx context.Context, controller, path string) ([]*object, error) {
+	cmd := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/fluxcd/"+controller)
+	cmd.Dir = filepath.Join(f.Root, "test", "tools", "flux")
+	dir, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the source of %s; run `make engine-programs`: %w", controller, err)
+	}
+	return manifests.Read(filepath.Join(strings.TrimSpace(string(dir)), "config", path))
+}
+
+// Refresh fetches the repository, and then applies each of its folders again.
+func (f flux) Refresh(ctx context.Context, repoURL string) error {
+	sources, syncs, err := f.following(ctx, repoURL)
+	if err != nil {
+		return err
+	}
+	now := time.Now().Format(time.RFC3339Nano)
+	handled := func(o *object) bool { return text(o, "status.lastHandledReconcileAt") == now }
+	for _, objects := range [][]object{sources, syncs} {
+		if err := f.request(ctx, objects, requestedAt, now, handled); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Hurry asks for a pass over the repository's objects, which is all that their intervals do.
+func (f flux) Hurry(ctx context.Context, repoURL string) error {
+	sources, syncs, err := f.following(ctx, repoURL)
+	if err != nil {
+		return ignoreNoApp(err)
+	}
+	return f.annotate(ctx, append(sources, syncs...), requestedAt, time.Now().Format(time.RFC3339Nano))
+}
+
+// Report reads the app's Kustomization and its GitRepository.
+func (f flux) Report(ctx context.Context, repoURL, path string) (Report, error) {
+	sources, syncs, err := f.following(ctx, repoURL)
+	if err != nil {
+		return Report{}, err
+	}
+	at := slices.IndexFunc(syncs, func(o object) bool { return text(&o, "spec.path") == path })
+	if at < 0 {
+		return Report{}, fmt.Errorf("%w: no Kustomization follows %s in %s", ErrNoApp, path, repoURL)
+	}
+	sync := &syncs[at]
+	source := &sources[indexOfSource(sources, sync)]
+	report := Report{
+		Paused:   text(sync, "spec.suspend") == "true" && text(source, "spec.suspend") == "true",
+		Messages: strings.Join(append(messages(source, "status.conditions"), messages(sync, "status.conditions")...), "\n"),
+	}
+	if managed.ConditionOf(sync, "Ready").Status == "True" {
+		_, report.Applied, _ = strings.Cut(text(sync, "status.lastAppliedRevision"), "@sha1:")
+	}
+	return report, nil
+}
+
+// following returns a repository's GitRepositories, and the Kustomizations that read them.
+func (f flux) following(ctx context.Context, repoURL string) (sources, syncs []object, err error) {
+	sources, err = find(ctx, f.Cluster, fluxSourceAPI, "GitRepository", "spec.url", repoURL)
+	if err != nil {
+		return nil, nil, err
+	}
+	syncs, err = find(ctx, f.Cluster, fluxKustomizeAPI, "Kustomization", "spec.sourceRef.kind", "GitRepository")
+	return sources, slices.DeleteFunc(syncs, func(o object) bool { return indexOfSource(sources, &o) < 0 }), err
+}
+
+func indexOfSource(sources []object, sync *object) int {
+	return slices.IndexFunc(sources, func(o object) bool {
+		return o.GetNamespace() == sync.GetNamespace() && o.GetName() == text(sync, "spec.sourceRef.name")
+	})
+}

@@ -1,0 +1,43 @@
+# Each engine's test sets spec.gitops on both clusters.
+apiVersion: leasehold.dev/v1alpha1
+kind: TenantCluster
+metadata:
+  name: local
+spec:
+  local: true
+  zone: lower
+  roles: [control-plane, workloads]
+  providerConfigs: {helm: local}
+  aws: {accountID: "111122223333", region: us-east-1, clusterName: local}
+---
+apiVersion: leasehold.dev/v1alpha1
+kind: TenantCluster
+metadata:
+  name: remote
+spec:
+  zone: lower
+  providerConfigs: {kubernetes: remote, helm: remote}
+  aws: {accountID: "044455556666", region: eu-west-1, clusterName: remote}
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: shop
+---
+apiVersion: leasehold.dev/v1alpha1
+kind: Team
+metadata:
+  name: shop
+spec: {}
+---
+# With Flux on the local cluster, Crossplane can grant only an extra kind that it may write itself.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: crossplane-widgets
+  labels:
+    rbac.crossplane.io/aggregate-to-crossplane: "true"
+rules:
+  - apiGroups: [example.org]
+    resources: [widgets]
+    verbs: [get, list, watch, create, update, patch, delete]
