@@ -4,6 +4,7 @@ package gitops
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"leasehold.dev/leasehold/test/conformance/engines"
@@ -34,7 +35,7 @@ func testFaults(t *testing.T, s *site) {
 		reason words
 	}{
 		{app: app("web", tn.repo.URL, "typo"), reason: noSuchPath},
-		{app: app("web", gitServer.Repository("typo").URL, "web"), reason: noSuchRepository},
+		{app: app("web", tn.missing.URL, "web"), reason: noSuchRepository},
 	} {
 		tn.edit("apps: [" + fault.app + "]")
 		tn.waitFailed(fault.reason)
@@ -53,14 +54,26 @@ func testFaults(t *testing.T, s *site) {
 	t.Log("An add-on's kind is mended by gitops.extraKinds, with no new commit.")
 	tn.push(engines.Files{"web/widget.yaml": widget})
 	tn.waitFailed(widgetRefused)
+	tn.staysFailed("web", widgetRefused)
 	patch(t, hub.Cluster, s.record(), "spec: {gitops: {extraKinds: [{group: example.org, kind: Widget}]}}")
-	eventually(t, "the Widget is applied", func(ctx context.Context) error {
-		// This brings Flux's next attempt forward. Argo CD keeps to its own back-off.
-		if s.isFlux {
-			tn.refresh()
-		}
-		_, err := s.cluster.Get(ctx, tn.ref("example.org/v1", "Widget", "blue"))
-		return err
-	})
 	recovered()
+	get(t, s.cluster, tn.ref("example.org/v1", "Widget", "blue"))
+}
+
+// staysFailed checks the claim while the engine tries a folder again, since both engines clear their error during an attempt.
+// It returns when Argo CD has used all of its retries, or when Flux has made two more passes.
+func (tn *tenant) staysFailed(folder string, reason words) {
+	tn.t.Helper()
+	passes := 0
+	tn.eventually("the engine has tried again", func(ctx context.Context) error {
+		must(tn.t, tn.failed(tn.t.Context(), reason))
+		if tn.isFlux {
+			tn.refresh()
+			passes++
+			return expect(passes >= 2, "Flux has made %d passes", passes)
+		}
+		report, err := tn.engine.Report(ctx, tn.repo.URL, folder)
+		return errors.Join(err, expect(report.GaveUp, "Argo CD reports %+v", report))
+	})
+	must(tn.t, tn.failed(tn.t.Context(), reason))
 }

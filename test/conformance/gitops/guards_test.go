@@ -3,6 +3,7 @@
 package gitops
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -69,4 +70,30 @@ func testGuards(t *testing.T, s *site) {
 	}
 	neighbour := get(t, s.cluster, controlplane.Ref("v1", "Namespace", "", "neighbour"))
 	must(t, absent(t.Context(), s.cluster, controlplane.Ref("v1", "ConfigMap", neighbour.GetName(), "stray")))
+}
+
+// deleteHook is an object that Argo CD would create with its own rights, in any namespace, when its app is removed.
+const deleteHook = `
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: %s, namespace: neighbour, annotations: {argocd.argoproj.io/hook: %s}}
+`
+
+func testDeleteHooks(t *testing.T, s *site) {
+	tn := s.newTenant(t)
+	tn.commit(engines.Files{
+		"web/settings.yaml":    configMap("settings", "one"),
+		"hooked/settings.yaml": configMap("hooked", "one"),
+		"hooked/before.yaml":   fmt.Sprintf(deleteHook, "before", "PreDelete"),
+		"hooked/after.yaml":    fmt.Sprintf(deleteHook, "after", "PostDelete"),
+	})
+	tn.create(tn.apps("web", "hooked"))
+	tn.waitApplied("hooked")
+	// Argo CD adds its finalizers at the end of a comparison, so this one shows that it has tried.
+	tn.refresh()
+	tn.edit(tn.apps("web"))
+	tn.waitRemoved("hooked")
+	for _, name := range []string{"before", "after"} {
+		must(t, absent(t.Context(), s.cluster, controlplane.Ref("v1", "ConfigMap", "neighbour", name)))
+	}
 }

@@ -6,39 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
 
 	"leasehold.dev/leasehold/test/conformance/engines"
 	"leasehold.dev/leasehold/test/standin/managed"
-	"leasehold.dev/leasehold/test/testenv"
 )
-
-var yamlSample = regexp.MustCompile("(?s)```yaml\n(.*?)```")
-
-// documentedSettings returns what docs/apps.md tells a platform team to put in argocd-cm.
-func documentedSettings(t *testing.T) map[string]string {
-	t.Helper()
-	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "apps.md"))
-	must(t, err)
-	for _, sample := range yamlSample.FindAllStringSubmatch(string(page), -1) {
-		if strings.Contains(sample[1], "name: argocd-cm") {
-			var settings corev1.ConfigMap
-			must(t, yaml.UnmarshalStrict([]byte(sample[1]), &settings))
-			return settings.Data
-		}
-	}
-	t.Fatal("docs/apps.md has no sample of argocd-cm")
-	return nil
-}
 
 // The platform team's own Application, which holds a claim.
 const (
@@ -56,7 +31,7 @@ func testHealthCheck(t *testing.T, s *site) {
 	application := parse(t, claimsApplication, name, tn.repo.URL, team)
 	waitForHealth := func(status, message string) {
 		t.Helper()
-		eventually(t, "Argo CD calls the claim "+status+" with "+message, func(ctx context.Context) error {
+		tn.eventually("Argo CD calls the claim "+status+" with "+message, func(ctx context.Context) error {
 			live, err := hub.Get(ctx, application)
 			if err != nil {
 				return err

@@ -3,7 +3,6 @@
 package gitops
 
 import (
-	"context"
 	"errors"
 	"testing"
 
@@ -39,17 +38,15 @@ func testLife(t *testing.T, s *site) {
 	get(t, s.cluster, tn.ref("apps/v1", "Deployment", "web"))
 	must(t, errors.Join(tn.has("settings", "one"), tn.has("old", "one"), tn.has("emptied", "one"), tn.has("removed", "one")))
 
-	t.Log("A removed file is pruned, and so is a folder that keeps only a .gitkeep.")
-	tn.push(engines.Files{"emptied/.gitkeep": ""}, "web/old.yaml", "emptied/app.yaml")
+	t.Log("A removed file is pruned, and so is all of a folder that keeps only the documented placeholder.")
+	placeholder := documented(t, "-removed")
+	tn.push(engines.Files{"emptied/placeholder.yaml": placeholder}, "web/old.yaml", "emptied/app.yaml")
 	tn.waitApplied("web", "emptied")
-	must(t, errors.Join(tn.lacks("old"), tn.lacks("emptied"), tn.has("settings", "one")))
+	must(t, errors.Join(tn.lacks("old"), tn.lacks("emptied"), tn.has("settings", "one"), tn.has(parse(t, "%s", placeholder).GetName(), "")))
 
 	t.Log("A removed app leaves what it applied.")
 	tn.edit(tn.apps("web"))
-	eventually(t, "the engine has let go of the app", func(ctx context.Context) error {
-		_, err := s.engine.Report(ctx, tn.repo.URL, "removed")
-		return expect(errors.Is(err, engines.ErrNoApp), "it has not (error: %v)", err)
-	})
+	tn.waitRemoved("removed")
 	must(t, tn.has("removed", "one"))
 
 	t.Log("A suspended tenant gets no new commit, and loses nothing.")
@@ -60,7 +57,7 @@ func testLife(t *testing.T, s *site) {
 	report, err := s.engine.Report(t.Context(), tn.repo.URL, "web")
 	must(t, errors.Join(err, expect(report.Paused && report.Applied != tn.head, "the engine reports %+v", report), tn.has("settings", "one")))
 
-	t.Log("Once active again, it catches up with no webhook.")
+	t.Log("Once active again, it catches up.")
 	tn.edit("lifecycle: active")
 	tn.waitApplied("web")
 	tn.waitReady()

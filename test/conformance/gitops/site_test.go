@@ -43,6 +43,8 @@ func TestArgoCD(t *testing.T) {
 	local, remote := startSites(t, engines.ArgoCD, documentedSettings(t))
 	runSharedScenarios(t, local, remote)
 	local.run(t, "TheHealthCheckFollowsAClaim", testHealthCheck)
+	local.run(t, "DeleteHooksDoNotRun", testDeleteHooks)
+	local.run(t, "AppsAreRefusedInAVirtualCluster", testVirtualClusterIsRefused)
 }
 
 func runSharedScenarios(t *testing.T, local, remote *site) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,9 +27,14 @@ type tenant struct {
 	claim     *object
 	namespace string
 	repo      *engines.Repository
+	// missing is a repository that never gets a commit, so the server does not have it.
+	missing *engines.Repository
 	// head is the repository's newest commit.
 	head string
 }
+
+// hurryInterval leaves an engine time to finish one pass before it is asked for the next.
+const hurryInterval = 3 * time.Second
 
 var tenants atomic.Int32
 
@@ -37,7 +43,7 @@ func (s *site) newTenant(t *testing.T) *tenant {
 	name := fmt.Sprintf("t%02d", tenants.Add(1))
 	return &tenant{
 		site: s, t: t, claim: controlplane.Ref(v1alpha1.APIVersion, "Tenant", team, name),
-		namespace: "team-" + team + "-" + name, repo: gitServer.Repository(name),
+		namespace: "team-" + team + "-" + name, repo: gitServer.Repository(name), missing: gitServer.Repository(name + "-typo"),
 	}
 }
 
@@ -104,10 +110,28 @@ func (tn *tenant) refresh() {
 	eventually(tn.t, "the engine has looked at the repository", func(ctx context.Context) error { return tn.engine.Refresh(ctx, tn.repo.URL) })
 }
 
+// eventually waits for check to pass. Meanwhile it brings forward the timers that would make that take minutes: the
+// engine's, and provider-kubernetes' poll, without which the hub would not learn what an engine on another cluster reports.
+func (tn *tenant) eventually(what string, check func(context.Context) error) {
+	tn.t.Helper()
+	hurried := time.Now()
+	eventually(tn.t, what, func(ctx context.Context) error {
+		providers.Poll(func(mr *object) bool {
+			return tn.owns(mr) && strings.HasPrefix(mr.GetAnnotations()["crossplane.io/composition-resource-name"], "gitops/")
+		})
+		err := check(ctx)
+		if err != nil && time.Since(hurried) > hurryInterval {
+			hurried = time.Now()
+			return errors.Join(err, tn.engine.Hurry(ctx, tn.repo.URL), tn.engine.Hurry(ctx, tn.missing.URL))
+		}
+		return err
+	})
+}
+
 // waitForReport waits until the engine's report on one folder passes a check.
 func (tn *tenant) waitForReport(folder, what string, check func(engines.Report) error) {
 	tn.t.Helper()
-	eventually(tn.t, folder+" "+what, func(ctx context.Context) error {
+	tn.eventually(folder+" "+what, func(ctx context.Context) error {
 		report, err := tn.engine.Report(ctx, tn.repo.URL, folder)
 		if err != nil {
 			return err
@@ -137,37 +161,39 @@ func (tn *tenant) waitRefused(folder string, reason words) {
 	tn.waitForReport(folder, "is refused", func(r engines.Report) error { return mentions(r.Messages, tn.says(reason)) })
 }
 
+// waitRemoved waits until the engine no longer has an app for a folder.
+func (tn *tenant) waitRemoved(folder string) {
+	tn.t.Helper()
+	tn.eventually("the engine has let go of "+folder, func(ctx context.Context) error {
+		_, err := tn.engine.Report(ctx, tn.repo.URL, folder)
+		return expect(errors.Is(err, engines.ErrNoApp), "it has not (error: %v)", err)
+	})
+}
+
 // waitReady waits until the claim says that its workloads, and the tenant as a whole, are Ready.
 func (tn *tenant) waitReady() {
 	tn.t.Helper()
-	tn.waitForStatus("the tenant is Ready", func(workloads, ready managed.Condition) error {
-		return expect(workloads.Status == "True" && ready.Status == "True", "it has %+v and %+v", workloads, ready)
+	tn.eventually("the tenant is Ready", func(ctx context.Context) error {
+		workloads, ready, err := tn.conditions(ctx)
+		return errors.Join(err, expect(workloads.Status == "True" && ready.Status == "True", "it has %+v and %+v", workloads, ready))
 	})
 }
 
-// waitFailed waits until the claim says that its workloads have failed, in the engine's words.
 func (tn *tenant) waitFailed(reason words) {
 	tn.t.Helper()
-	tn.waitForStatus("WorkloadsReady is Failed with "+tn.says(reason), func(workloads, ready managed.Condition) error {
-		return errors.Join(mentions(workloads.Message, tn.says(reason)),
-			expect(workloads.Status == "False" && workloads.Reason == "Failed" && ready.Status == "False", "it has %+v and %+v", workloads, ready))
-	})
+	tn.eventually("WorkloadsReady is Failed with "+tn.says(reason), func(ctx context.Context) error { return tn.failed(ctx, reason) })
 }
 
-// waitForStatus waits until the claim's conditions pass a check. Meanwhile it brings forward provider-kubernetes' poll
-// of the tenant's apps, without which the hub would not learn what an engine on another cluster reports.
-func (tn *tenant) waitForStatus(what string, check func(workloads, ready managed.Condition) error) {
-	tn.t.Helper()
-	eventually(tn.t, what, func(ctx context.Context) error {
-		providers.Poll(func(mr *object) bool {
-			return tn.owns(mr) && strings.HasPrefix(mr.GetAnnotations()["crossplane.io/composition-resource-name"], "gitops/")
-		})
-		claim, err := hub.Get(ctx, tn.claim)
-		if err != nil {
-			return err
-		}
-		return check(managed.ConditionOf(claim, v1alpha1.ConditionWorkloadsReady), managed.ConditionOf(claim, "Ready"))
-	})
+// failed returns an error unless the claim says that its workloads have failed, in the engine's words.
+func (tn *tenant) failed(ctx context.Context, reason words) error {
+	workloads, ready, err := tn.conditions(ctx)
+	return errors.Join(err, mentions(workloads.Message, tn.says(reason)),
+		expect(workloads.Status == "False" && workloads.Reason == "Failed" && ready.Status == "False", "it has %+v and %+v", workloads, ready))
+}
+
+func (tn *tenant) conditions(ctx context.Context) (workloads, ready managed.Condition, err error) {
+	claim, err := hub.Get(ctx, tn.claim)
+	return managed.ConditionOf(claim, v1alpha1.ConditionWorkloadsReady), managed.ConditionOf(claim, "Ready"), err
 }
 
 func (tn *tenant) owns(composed *object) bool {

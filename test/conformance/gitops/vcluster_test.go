@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"testing"
 
+	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/test/conformance/engines"
 	"leasehold.dev/leasehold/test/controlplane"
+	"leasehold.dev/leasehold/test/standin/managed"
 )
 
 // operator is what a team moves to a virtual cluster for: a CRD and a namespace of its own.
@@ -50,13 +52,7 @@ func testVirtualCluster(t *testing.T, s *site) {
 	t.Log("Moving up is one line. It copies the app inside, and deletes nothing on the host.")
 	tn.edit("isolation: {mode: vcluster}")
 	tn.playChart(virtual)
-	eventually(t, "the app is inside", func(ctx context.Context) error {
-		// The stand-in for provider-helm calls the Release Ready before there is a kubeconfig, so Flux must try again.
-		if err := s.engine.Refresh(ctx, tn.repo.URL); err != nil {
-			return err
-		}
-		return errors.Join(inside(settings, "one"), inside(old, "one"))
-	})
+	tn.eventually("the app is inside", func(context.Context) error { return errors.Join(inside(settings, "one"), inside(old, "one")) })
 	eventually(t, "the host's Kustomization is gone", func(ctx context.Context) error {
 		return absent(ctx, s.cluster, tn.ref("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "web"))
 	})
@@ -91,4 +87,22 @@ func testVirtualCluster(t *testing.T, s *site) {
 	tn.waitApplied("web")
 	must(t, inside(settings, "three"))
 	tn.waitFailed(noSuchPath)
+}
+
+// testVirtualClusterIsRefused shows that Argo CD's refusal leaves the tenant's apps as they were.
+func testVirtualClusterIsRefused(t *testing.T, s *site) {
+	tn := s.newTenant(t)
+	tn.commit(engines.Files{"web/settings.yaml": configMap("settings", "one")})
+	tn.create(tn.apps("web"))
+	tn.waitApplied("web")
+
+	tn.edit("isolation: {mode: vcluster}")
+	eventually(t, "the edit is refused", func(ctx context.Context) error {
+		claim, err := hub.Get(ctx, tn.claim)
+		accepted := managed.ConditionOf(claim, v1alpha1.ConditionAccepted)
+		return errors.Join(err, expect(accepted.Status == "False", "it has %+v", accepted), mentions(accepted.Message, "Argo CD"))
+	})
+	tn.push(engines.Files{"web/settings.yaml": configMap("settings", "two")})
+	tn.waitApplied("web")
+	must(t, tn.has("settings", "two"))
 }
