@@ -90,6 +90,7 @@ func compareRecord(was, is *declared.Record) *Record {
 	for _, d := range differences(specOf(was), specOf(is)) {
 		r.Changes = append(r.Changes, d.String())
 	}
+	r.Changes = append(r.Changes, newRulesChange(was, is)...)
 	if was == nil {
 		r.Action = Create
 		return r

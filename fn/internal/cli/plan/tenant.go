@@ -80,6 +80,7 @@ func (c *comparison) create(t *Tenant, p *pair) {
 	found.extraKinds(&model.Tenant{}, is.Tenant)
 	found.profileRules(nil, is.Tenant)
 	found.newProfileObjects(is.Tenant)
+	found.newAdmission(is.Tenant)
 	if isPaused(p.after) {
 		found.wait()
 		found.pausing(isClaim(p.after), false, true)
@@ -193,6 +194,7 @@ func (t *Tenant) absorb(later *Tenant) {
 // between adds every other difference between two outcomes to the changes of their stores. The request is the one that gave the second.
 func (c *comparison) between(found changes, request *admit.Request, was, is pipeline.TenantOutcome) changes {
 	found.settings(was.Tenant, is.Tenant)
+	found.admission(was.Tenant, is.Tenant)
 	found.nodes(was.Tenant, is.Tenant)
 	found.subnets(was.Tenant, is.Tenant)
 	found.storeIngress(was.Tenant, is.Tenant)
