@@ -43,6 +43,12 @@ func FullImagePrefix(prefix string) (string, bool) {
 	return tagAndDigest.ReplaceAllString(full, "@"), prefix != "" && fullPrefix.MatchString(full)
 }
 
+// ImagePrefixCovers reports whether a prefix allows every image that another does. Both are in full.
+func ImagePrefixCovers(prefix, other string) bool {
+	rest, ok := strings.CutPrefix(other, prefix)
+	return ok && (rest == "" || strings.HasSuffix(prefix, "/") || strings.ContainsAny(rest[:1], "/:@"))
+}
+
 // PlatformImages returns the images that Leasehold runs in the tenant's namespace, in full. Admission allows exactly these beside the Team's.
 func (t *Tenant) PlatformImages() []string {
 	var images []string

@@ -16,15 +16,19 @@ type ContainerDefaults struct {
 	Limits   corev1.ResourceList `json:"limits,omitempty"`
 }
 
-// String returns the defaults in words.
+// String returns the defaults in words, as a clause whose subject is a container.
 func (d ContainerDefaults) String() string {
-	return "requests " + amountsText(d.Requests) + "; limits " + amountsText(d.Limits)
+	requests, limits := "requests nothing", "has no limit"
+	if len(d.Requests) > 0 {
+		requests = "requests " + amountsText(d.Requests)
+	}
+	if len(d.Limits) > 0 {
+		limits = "is limited to " + amountsText(d.Limits)
+	}
+	return requests + " and " + limits
 }
 
 func amountsText(amounts corev1.ResourceList) string {
-	if len(amounts) == 0 {
-		return "none"
-	}
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(amounts)) {
 		parts = append(parts, string(name)+" "+new(amounts[name]).String())
@@ -40,6 +44,20 @@ type Allowed struct {
 	CSIDrivers      []string `json:"csiDrivers,omitempty"`
 	// Annotations holds KEY=VALUE for each allowed value.
 	Annotations []string `json:"annotations,omitempty"`
+}
+
+// Exceptions returns in words each thing that admission would refuse without the Team's leave.
+func (a *Allowed) Exceptions() []string {
+	var exceptions []string
+	add := func(what string, names []string) {
+		for _, name := range names {
+			exceptions = append(exceptions, what+" "+name)
+		}
+	}
+	add("priority class", a.PriorityClasses)
+	add("CSI driver", a.CSIDrivers)
+	add("annotation", a.Annotations)
+	return exceptions
 }
 
 // AllowedAnnotations lists every key that NamespaceAnnotations may return.
