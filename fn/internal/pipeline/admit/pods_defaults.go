@@ -2,6 +2,8 @@ package admit
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -26,6 +28,11 @@ var (
 	builtInRequests = defaultAmounts{written: map[string]v1alpha1.NumberOrString{"cpu": "100m", "memory": "128Mi"}, source: builtIn}
 	builtInLimits   = defaultAmounts{written: map[string]v1alpha1.NumberOrString{"cpu": "500m", "memory": "512Mi"}, source: builtIn}
 )
+
+// BuiltInContainerDefaults returns the defaults of a tenant whose claim and profiles give none.
+func BuiltInContainerDefaults() model.ContainerDefaults {
+	return resolveContainerDefaults(&v1alpha1.Accepted{})
+}
 
 // parsed returns the amounts. It leaves out those that are empty or malformed.
 func (a defaultAmounts) parsed() corev1.ResourceList {
@@ -58,6 +65,8 @@ func checkAmounts(field string, amounts map[string]v1alpha1.NumberOrString, foun
 			found.Add(at, "is not a container's resource; use %s%s", problem.Or(profile.ContainerResources), problem.DidYouMean(resource, profile.ContainerResources))
 		case !ok && text != "":
 			found.Add(at, `%.40q is not an amount; write one such as 1, "250m" or 512Mi`, text)
+		case resource != corev1.ResourceCPU && strings.HasSuffix(string(text), "m") && slices.Contains(profile.ContainerResources, resource):
+			found.Add(at, "%s is in thousandths of a byte; write %sMi for mebibytes", text, strings.TrimSuffix(string(text), "m"))
 		case !profile.CanOvercommit(resource) && amount.MilliValue()%1000 != 0:
 			found.Add(at, "%s is a fraction, and a node hands out only whole ones; write a whole number", text)
 		}

@@ -91,8 +91,16 @@ func warnOfOtherDefaults(ours model.ContainerDefaults, object string, item corev
 		}
 	}
 	// The API server fills in a missing default from max, and a missing defaultRequest from default or else from min.
-	compare("limit", ours.Limits, overlaid(item.Max, item.Default))
+	limits := overlaid(item.Max, item.Default)
+	compare("limit", ours.Limits, limits)
 	compare("request", ours.Requests, overlaid(item.Min, item.Max, item.Default, item.DefaultRequest))
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		_, limited := ours.Limits[name]
+		if theirs, set := limits[name]; set && !limited {
+			warnings.Add(defaultsField, "there is no default limit for %s, but %s gives every container that declares none a limit of %s; "+
+				"add %[1]s to limits, or remove it from the LimitRange's default and max", name, object, &theirs)
+		}
+	}
 }
 
 // overlaid merges lists, of which the last wins.
@@ -121,7 +129,7 @@ func warnOfBounds(ours model.ContainerDefaults, object string, item corev1.Limit
 		if most, set := item.Max[name]; set && (request.Cmp(most) > 0 || limit.Cmp(most) > 0 || (!limited && item.Type == corev1.LimitTypePod)) {
 			warn("max", most)
 		}
-		if ratio, set := item.MaxLimitRequestRatio[name]; set && limit.AsApproximateFloat64() > ratio.AsApproximateFloat64()*request.AsApproximateFloat64() {
+		if ratio, set := item.MaxLimitRequestRatio[name]; set && (!limited || limit.AsApproximateFloat64() > ratio.AsApproximateFloat64()*request.AsApproximateFloat64()) {
 			warn("maxLimitRequestRatio", ratio)
 		}
 	}

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -38,7 +37,7 @@ func (out *Composed) AddInstalled(c model.Cluster, newRules string) error {
 	default:
 		notice = fmt.Sprintf("the annotation %s is %.40q, so every admission rule is enforced; set it to %s, or remove it", v1alpha1.AnnotationNewRules, newRules, v1alpha1.NewRulesWarn)
 	}
-	out.Notice = cmp.Or(out.Notice, notice)
+	out.Notice = strings.Trim(out.Notice+"; "+notice, "; ")
 	if c.Local {
 		return nil
 	}

@@ -29,7 +29,8 @@ func namespace(t *model.Tenant) resource.Resource {
 	if len(t.Hostnames) > 0 {
 		annotations[v1alpha1.AnnotationHostnames] = strings.Join(t.Hostnames, ",")
 	}
-	if t.Allowed.Images != nil && t.InVCluster() {
+	if t.InVCluster() {
+		// It is set even if any image may run, because a Team's first list also reaches a tenant that cannot be composed.
 		annotations[v1alpha1.AnnotationPlatformImages] = strings.Join(t.PlatformImages(), ",")
 	}
 	if t.OwnsNodes() {
