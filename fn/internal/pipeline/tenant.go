@@ -163,7 +163,7 @@ func compose(t *model.Tenant, f *resource.Factory) (composed, error) {
 	c := composed{isolation: append(isolation.Compose(t, f), profile.Compose(t)...)}
 	c.stores, c.data = datastore.Compose(t, f)
 	release, err := vcluster.Compose(t, f)
-	c.workloads = slices.Concat(identity.Compose(t, f), gitops.Compose(t), release)
+	c.workloads = slices.Concat(identity.Compose(t, f), vcluster.HoldApps(f.Observed, gitops.Compose(t)), release)
 
 	afterNamespace(c.isolation, c.data, c.workloads)
 	for _, store := range c.stores {

@@ -66,7 +66,7 @@ func TestANewTenantIsRefusedWithFieldValueAndRemedy(t *testing.T) {
 		{spec: "complianceTier: elevated", cluster: "aws: {nodeRoleARN: null}", want: "spec.complianceTier: needs spec.aws.nodeRoleARN on"},
 		{cluster: "aws: {accountID: 111122223333}", want: "spec.cluster: TenantCluster dev is invalid, which the platform team must fix (spec.aws.accountID: was read as the number"},
 		{spec: "isolation: {mode: vcluster}", cluster: "providerConfigs: {helm: null}", want: "spec.isolation.mode: needs spec.providerConfigs.helm"},
-		{spec: `{isolation: {mode: vcluster}, apps: [{name: a, repoURL: "https://h/r"}]}`, want: "spec.apps: cannot be used in vcluster mode"},
+		{spec: `{isolation: {mode: vcluster}, apps: [{name: a, repoURL: "https://h/r"}]}`, cluster: onArgoCD, want: "spec.apps: cannot be used in vcluster mode"},
 		{spec: `apps: [{name: a, repoURL: "https://h/*"}]`, want: "spec.apps[0].repoURL: "},
 		{spec: `apps: [{name: a, repoURL: "https://h/r", path: a/../..}]`, want: `spec.apps[0].path: "a/../.." leaves the repository`},
 		{spec: `apps: [{name: a, repoURL: "https://h/r", secretName: s}]`, cluster: "gitops: {engine: argocd}", want: "spec.apps[0]: has secretName or sealedKey"},

@@ -201,6 +201,7 @@ func (c *comparison) between(found changes, request *admit.Request, was, is pipe
 	found.access(was.Tenant, is.Tenant)
 	found.network(was.Tenant, is.Tenant)
 	found.profileRules(was.Tenant, is.Tenant)
+	found.virtualCluster(was, is)
 	found.resources(request, was, is)
 	// A refused Team keeps the principals that it had.
 	if team := c.head.Platform.Team(is.Tenant.Team); team == nil || len(team.Problems) == 0 {

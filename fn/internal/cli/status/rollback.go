@@ -69,6 +69,7 @@ func RollbackOf(export *state.Export) *Rollback {
 		r.checkSpec("Tenant "+t.ID(), t.Kind, t.Value)
 		r.checkStatus(t)
 		r.checkPlacement(t)
+		r.checkVirtualCluster(t)
 		r.noteFaults(t)
 		for _, copied := range copiesIn(t.Status.Accepted) {
 			if name := copied.Kind + " " + copied.name; !exported[name] {
