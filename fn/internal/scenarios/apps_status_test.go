@@ -80,6 +80,13 @@ func TestArgoCDsErrorsAreReadWhereverItReportsThem(t *testing.T) {
 	expectStatuses(t, v1alpha1.ArgoCD, webApp, applicationKey, cases)
 }
 
+func TestATenantWhoseOnlyAppHasAWrongPathIsNotReady(t *testing.T) {
+	claim := read("fn/internal/scenarios/testdata/apps/wrong-path.yaml")[0]
+	w := newWorld(t, asComposite(claim), cluster("dev", onArgoCD), record(v1alpha1.KindTeam, "north")).mustBeReady()
+	status, _ := json.Marshal(read("fn/internal/scenarios/testdata/apps/argo-statuses.yaml")[0]["wrong-path"])
+	expectWorkloads(t, w.engineReports(applicationKey, string(status)), "a wrong path", "Failed", "the folder is not in the repository")
+}
+
 // fluxStatus returns the status of a Flux object that last succeeded at one generation, and whose Ready condition describes another.
 func fluxStatus(succeeded, described int, ready, reason, message string) string {
 	return fmt.Sprintf("{observedGeneration: %d, conditions: [{type: Ready, observedGeneration: %d, status: %q, reason: %s, message: %q}]}",

@@ -47,3 +47,7 @@ func (t *Tenant) VClusterImages() []string {
 
 // HasVirtualApps reports whether Flux applies apps inside the tenant's virtual cluster.
 func (t *Tenant) HasVirtualApps() bool { return t.InVCluster() && len(t.Apps) > 0 }
+
+// VirtualSyncName returns the name of the Kustomization that applies an app inside a virtual cluster. No app can have
+// that name, because of its dot.
+func VirtualSyncName(app v1alpha1.App) string { return app.Name + "." + VClusterRelease }

@@ -22,7 +22,7 @@ func Compose(t *model.Tenant) []resource.Resource {
 	case t.Cluster.GitOps.Engine == v1alpha1.ArgoCD:
 		return argoCD(t)
 	}
-	return flux(t)
+	return intoVirtualCluster(t, flux(t))
 }
 
 func appKey(app v1alpha1.App, part string) string { return model.AppKeyPrefix + app.Name + "/" + part }

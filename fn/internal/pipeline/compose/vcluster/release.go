@@ -2,40 +2,23 @@
 package vcluster
 
 import (
-	"encoding/json"
-	"fmt"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
+	"cmp"
+	"reflect"
+	"slices"
 
 	"leasehold.dev/leasehold/fn/internal/core/model"
+	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
-	"leasehold.dev/leasehold/fn/internal/pipeline/compose/identity"
-	"leasehold.dev/leasehold/fn/internal/pipeline/compose/isolation"
 )
 
 const (
 	chartRepository = "https://charts.loft.sh"
-	chartVersion    = "0.36.1"
 	// installAttempts is the release's rollback limit. Without one, the provider never tries a failed install again.
 	installAttempts = 5
-	// virtualGatewayNamespace is where routes inside find the shared Gateway.
-	virtualGatewayNamespace = "gateway"
-	userID                  = int64(12345)
 )
 
-// These security contexts meet the restricted Pod Security Standard. By default the chart runs as root.
-var (
-	hardenedPod = &corev1.PodSecurityContext{
-		RunAsNonRoot: new(true), RunAsUser: new(userID), RunAsGroup: new(userID), FSGroup: new(userID),
-		SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
-	}
-	hardenedContainer = &corev1.SecurityContext{
-		RunAsNonRoot: new(true), RunAsUser: new(userID), RunAsGroup: new(userID), AllowPrivilegeEscalation: new(false),
-		Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
-		SeccompProfile: hardenedPod.SeccompProfile,
-	}
-)
+// paused holds the management policies under which the provider neither installs nor upgrades a release, and still uninstalls it.
+var paused = []string{"Observe", "Delete"}
 
 type release struct {
 	Chart               chart   `json:"chart"`
@@ -46,9 +29,12 @@ type release struct {
 }
 
 type chart struct {
-	Name       string `json:"name"`
-	Repository string `json:"repository"`
-	Version    string `json:"version"`
+	Name          string `json:"name"`
+	Repository    string `json:"repository"`
+	Version       string `json:"version"`
+	PullSecretRef struct {
+		Name string `json:"name"`
+	} `json:"pullSecretRef,omitzero"`
 }
 
 // Compose returns the Helm release, if the tenant has a virtual cluster.
@@ -56,80 +42,68 @@ func Compose(t *model.Tenant, f *resource.Factory) ([]resource.Resource, error) 
 	if !t.InVCluster() {
 		return nil, nil
 	}
-	v := baseValues(t)
-	syncRoutes(t, v)
-	keepToOwnNodes(t, v)
-	manifests, err := workloadManifests(t)
+	v, err := valuesOf(t, f.Observed.Get(model.KeyVCluster))
 	if err != nil {
 		return nil, err
 	}
-	v.Experimental.Deploy.VCluster.Manifests = manifests
-	r := f.Managed(model.KeyVCluster, resource.Type("helm.m.crossplane.io/v1beta1", "Release"), resource.Disposable(t.Cluster.ProviderConfigs.Helm), model.VClusterRelease,
+	mirrors := t.Cluster.VClusterMirrors()
+	source := chart{Name: "vcluster", Repository: cmp.Or(mirrors.ChartRepository, chartRepository), Version: model.VClusterVersion}
+	source.PullSecretRef.Name = mirrors.ChartSecretName
+
+	how, held := resource.Disposable(t.Cluster.ProviderConfigs.Helm), whyNoPodStarts(t, f.Observed)
+	if held != "" {
+		// An upgrade would stop the control plane, and the provider would use up its attempts on a pod that cannot start.
+		// No withdrawal of access waits for this, because the host and IAM enforce them all.
+		how.Policies = paused
+	}
+	r := f.Managed(model.KeyVCluster, resource.Type("helm.m.crossplane.io/v1beta1", "Release"), how, model.VClusterRelease,
 		resource.ManagedSpec{RollbackLimit: installAttempts, ForProvider: &release{
-			Chart:     chart{Name: "vcluster", Repository: chartRepository, Version: chartVersion},
-			Namespace: t.Namespace, SkipCreateNamespace: true, Wait: true, Values: v,
+			Chart: source, Namespace: t.Namespace, SkipCreateNamespace: true, Wait: true, Values: v,
 		}})
+	// A release that was paused before its first install has not failed.
+	r.HeldFor, r.MayBeAbsent = held, held != ""
 	if t.OwnsNodes() {
 		r = r.After(t.Cluster.NodeGroupKey())
-	}
-	if !t.Active() {
-		r.HeldFor = "the tenant to be active, since its quota admits no pod"
 	}
 	return []resource.Resource{r.After(model.Guards...)}, nil
 }
 
-func baseValues(t *model.Tenant) *values {
-	v := &values{}
-	v.ControlPlane.StatefulSet.Image.Repository = "loft-sh/vcluster-oss"
-	v.ControlPlane.StatefulSet.Security = security{PodSecurityContext: hardenedPod, ContainerSecurityContext: hardenedContainer}
-	v.ControlPlane.Distro.K8s.SecurityContext = hardenedContainer
-	v.ControlPlane.CoreDNS.Security.PodSecurityContext = hardenedPod
-	v.Policies.PodSecurityStandard = t.Controls.PodSecurity
-	v.ExportKubeConfig.Server = "https://localhost:8443"
-	// Without this, the virtual CoreDNS asks the node's resolver, which no pod may reach.
-	v.Networking.Advanced.FallbackHostCluster = true
-	// ServiceAccounts are synced because the IAM roles trust their copies on the host. Endpoints are not,
-	// because hand-written ones could steer the gateway to another tenant's pods.
-	v.Sync.ToHost.ServiceAccounts.Enabled = true
-	return v
-}
-
-// syncRoutes turns on the syncing of HTTPRoutes for the tenant's hostnames. It leaves it off
-// if there are none, because the chart reads an empty list as no limit.
-func syncRoutes(t *model.Tenant, v *values) {
-	if len(t.Hostnames) == 0 {
-		return
+// whyNoPodStarts returns what a new pod of the tenant would have to wait for. It is empty if a pod can start.
+func whyNoPodStarts(t *model.Tenant, state observed.State) string {
+	quota := state.Get(model.KeyQuota)
+	if quota.Remote != nil {
+		quota = quota.Remote.Actual
 	}
-	gateway, from := t.Cluster.Gateway, &v.Sync.FromHost.Gateways
-	v.Sync.ToHost.GatewayAPI.HTTPRoutes.Enabled, from.Enabled = true, true
-	from.Mappings.ByName = map[string]string{gateway.Namespace + "/" + gateway.Name: virtualGatewayNamespace + "/" + gateway.Name}
-	from.AllowedRoutes.Overrides = []routeLimit{{
-		HostNamespace: gateway.Namespace, Name: gateway.Name, VirtualNamespacePolicy: namespacePolicy{From: "All"}, AllowedHostnames: t.Hostnames,
-	}}
-}
-
-// keepToOwnNodes schedules the control plane, and every pod that it syncs, on the tenant's own nodes, as the host's admission policy requires.
-func keepToOwnNodes(t *model.Tenant, v *values) {
-	if !t.OwnsNodes() {
-		return
+	hard := observed.As[struct {
+		Pods string `json:"pods"`
+	}](quota, "spec", "hard")
+	switch {
+	case !t.Active():
+		return "the tenant to be active, since its quota admits no pod"
+	case !t.Preview && hard.Pods == "0":
+		return "its quota to admit pods again"
 	}
-	toleration := isolation.Toleration(t)
-	v.ControlPlane.StatefulSet.Scheduling = scheduling{NodeSelector: isolation.NodeSelector(t), Tolerations: []corev1.Toleration{toleration}}
-	v.Sync.FromHost.Nodes.Selector.Labels = isolation.NodeSelector(t)
-	v.Sync.ToHost.Pods.EnforceTolerations = []string{fmt.Sprintf("%s=%s:%s", toleration.Key, toleration.Value, toleration.Effect)}
+	return ""
 }
 
-// workloadManifests puts each ServiceAccount and its bindings inside the virtual cluster.
-func workloadManifests(t *model.Tenant) (string, error) {
-	var documents []string
-	for _, w := range t.Workloads {
-		for _, r := range identity.InNamespace(t, w, identity.VirtualNamespace) {
-			text, err := json.Marshal(r.Object)
-			if err != nil {
-				return "", fmt.Errorf("cannot encode %s for the virtual cluster: %w", r.Key, err)
-			}
-			documents = append(documents, string(text)+"\n")
+// HoldApps holds back the resources that need the virtual cluster until it has written Flux's kubeconfig. A release
+// that is Ready may still be running the values from before the tenant had apps.
+func HoldApps(state observed.State, apps []resource.Resource) []resource.Resource {
+	seen := state.Get(model.KeyVCluster)
+	if !seen.Behind() && seen.May("Update") && len(observed.As[exportKubeConfig](seen, "spec", "forProvider", "values", "exportKubeConfig").AdditionalSecrets) > 0 {
+		return apps
+	}
+	for i := range apps {
+		if slices.Contains(apps[i].Needs, model.KeyVCluster) {
+			apps[i].HeldFor = "the virtual cluster to restart with a kubeconfig for Flux, which it does once the tenant is active"
 		}
 	}
-	return strings.Join(documents, "---\n"), nil
+	return apps
+}
+
+// Restarts reports whether going from one composed Release to another restarts the control plane, as any change of values does.
+func Restarts(before, after any) bool {
+	was, existed := before.(*resource.Managed)
+	is, exists := after.(*resource.Managed)
+	return existed && exists && !reflect.DeepEqual(was.Spec.ForProvider.(*release).Values, is.Spec.ForProvider.(*release).Values)
 }

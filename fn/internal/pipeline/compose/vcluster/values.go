@@ -16,7 +16,10 @@ type values struct {
 	Policies         policies         `json:"policies"`
 	ExportKubeConfig exportKubeConfig `json:"exportKubeConfig"`
 	Experimental     experimental     `json:"experimental,omitzero"`
-	Telemetry        toggle           `json:"telemetry"`
+	RBAC             struct {
+		ClusterRole *toggle `json:"clusterRole"`
+	} `json:"rbac,omitzero"`
+	Telemetry toggle `json:"telemetry"`
 }
 
 type toggle struct {
@@ -36,10 +39,21 @@ type controlPlane struct {
 		} `json:"image"`
 		Security   security   `json:"security"`
 		Scheduling scheduling `json:"scheduling,omitzero"`
+		Resources  struct {
+			Limits struct {
+				CPU string `json:"cpu"`
+			} `json:"limits"`
+		} `json:"resources,omitzero"`
 	} `json:"statefulSet"`
 	CoreDNS struct {
 		Security security `json:"security"`
 	} `json:"coredns"`
+	Proxy struct {
+		ExtraSANs []string `json:"extraSANs"`
+	} `json:"proxy,omitzero"`
+	Advanced struct {
+		DefaultImageRegistry string `json:"defaultImageRegistry"`
+	} `json:"advanced,omitzero"`
 }
 
 type security struct {
@@ -104,13 +118,22 @@ type policies struct {
 }
 
 type exportKubeConfig struct {
+	Server            string           `json:"server"`
+	AdditionalSecrets []exportedSecret `json:"additionalSecrets,omitempty"`
+}
+
+type exportedSecret struct {
+	Name   string `json:"name"`
 	Server string `json:"server"`
 }
 
 type experimental struct {
 	Deploy struct {
-		VCluster struct {
-			Manifests string `json:"manifests"`
-		} `json:"vcluster"`
+		Host     deployed `json:"host,omitzero"`
+		VCluster deployed `json:"vcluster,omitzero"`
 	} `json:"deploy"`
+}
+
+type deployed struct {
+	Manifests string `json:"manifests"`
 }
