@@ -33,7 +33,7 @@ spec:
     # The keys that are listed here only shape the tenant's own load balancer. Its attributes may name no bucket for its logs.
     - name: guarded
       expression: >-
-        variables.unlisted.filter(key, key.matches(r'^service\.(beta\.)?kubernetes\.io/aws-load-balancer-') &&
+        variables.unlisted.filter(key, key.matches(r'^service\.(beta\.)?kubernetes\.io/(aws-load-balancer-|actions\.)') &&
         !key.matches('/aws-load-balancer-(type|nlb-target-type|scheme|internal|subnets|ip-address-type|target-node-labels|healthcheck-.*)$') &&
         !key.matches('/aws-load-balancer-(backend-protocol|proxy-protocol.*|ssl-ports|ssl-negotiation-policy|alpn-policy|enable-tcp-udp-listener)$') &&
         !key.matches('/aws-load-balancer-(target-group-attributes|listener-attributes.*|cross-zone-load-balancing-enabled|connection-.*)$') &&
@@ -79,11 +79,12 @@ spec:
   variables:
     - name: meshParents
       expression: object.spec.?parentRefs.orValue([]).filter(p, !p.?group.orValue('gateway.networking.k8s.io').startsWith('gateway.networking.'))
-    # For each rule, this holds lists of its backends, its mirrors and each backend's mirrors.
+    # For each rule, this holds lists of its backends, of those that its filters call, and of those that each backend's filters call.
     - name: backends
       expression: >-
         object.spec.?rules.orValue([]).map(rule, [rule.?backendRefs.orValue([])] + ([rule] + rule.?backendRefs.orValue([])).
-        map(holder, holder.?filters.orValue([]).filter(f, has(f.requestMirror)).map(f, f.requestMirror.backendRef)))
+        map(holder, holder.?filters.orValue([]).filter(f, has(f.requestMirror) || has(f.externalAuth)).
+        map(f, has(f.requestMirror) ? f.requestMirror.backendRef : f.externalAuth.backendRef)))
   validations:
     - expression: variables.meshParents.all(p, p[?'namespace'].orValue(request.namespace) == request.namespace)
       message: A parent in another namespace that is not a Gateway could take that namespace's traffic. Remove it from spec.parentRefs.

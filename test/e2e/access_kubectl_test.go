@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"errors"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -15,13 +14,10 @@ func testKubectlGetAll(t *testing.T, c *controlplane.Cluster) {
 	g := newGuarded(t, c, "everything", "")
 	must(t, c.Apply(t.Context(), deployment(t, g.name), parse(t, `{apiVersion: %s, kind: RoleBinding, metadata: {name: viewer, namespace: %s},
 		roleRef: {kind: ClusterRole, name: tenant-viewer}, subjects: [{kind: User, name: viewer}]}`, rbacV1, g.name)))
-	program, err := controlplane.Asset("kubectl")
-	must(t, err)
 	for _, user := range []string{"developer", "viewer"} {
 		eventually(t, "`kubectl get all` works for a "+user, func() error {
-			out, err := exec.CommandContext(t.Context(), program, "--kubeconfig", c.Kubeconfig, "--cache-dir", t.TempDir(),
-				"--as", user, "--namespace", g.name, "get", "all").CombinedOutput()
-			return errors.Join(err, mentions(string(out), "deployment.apps/web"), expect(!strings.Contains(string(out), "Forbidden"), "it prints: %s", out))
+			out, err := g.kubectl("", "--as", user, "get", "all")
+			return errors.Join(err, mentions(out, "deployment.apps/web"), expect(!strings.Contains(out, "Forbidden"), "it prints: %s", out))
 		})
 	}
 	mayNot(t, g.developer, g.name, writeVerbs, []string{"daemonsets.apps", "replicationcontrollers"})

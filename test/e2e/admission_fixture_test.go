@@ -5,6 +5,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -141,6 +142,18 @@ func (g *guarded) judge(reason string, err error, refusal string) {
 func (g *guarded) edit(reason string, o *object, patch, refusal string) {
 	g.t.Helper()
 	g.judge(reason, g.developer.Patch(g.t.Context(), o.DeepCopy(), mergePatch(g.t, patch), client.DryRunAll), refusal)
+}
+
+// kubectl runs kubectl in the namespace, as the administrator unless the arguments name a user. It returns all that it prints.
+func (g *guarded) kubectl(input string, args ...string) (string, error) {
+	g.t.Helper()
+	program, err := controlplane.Asset("kubectl")
+	must(g.t, err)
+	args = append([]string{"--kubeconfig", g.cluster.Kubeconfig, "--cache-dir", g.t.TempDir(), "--namespace", g.name}, args...)
+	cmd := exec.CommandContext(g.t.Context(), program, args...)
+	cmd.Stdin = strings.NewReader(input)
+	out, err := cmd.CombinedOutput()
+	return string(out), err
 }
 
 // admittedEarlier stores objects that the policies would refuse, as if they were older than the policies.

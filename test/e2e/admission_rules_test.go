@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -25,6 +26,7 @@ func TestAdmissionRules(t *testing.T) {
 		"network plugins":  testNetworkPlugins,
 		"load balancers":   testLoadBalancers,
 		"route targets":    testRouteTargets,
+		"volume claims":    testVolumeClaims,
 		"Argo CD's Secret": testArgoCDIsNoAdministrator,
 		"kubectl get all":  testKubectlGetAll,
 	} {
@@ -168,6 +170,42 @@ func testPriorityClasses(t *testing.T, c *controlplane.Cluster) {
 	deployment := g.workloads(critical)[0]
 	g.admittedEarlier(critical, deployment)
 	g.edit("scaling an earlier Deployment", deployment, "spec: {replicas: 3}", "")
+
+	t.Log("The command in docs/releasing.md finds that Deployment.")
+	workloads, err := g.kubectl("", "get", "deployments,statefulsets,cronjobs", "-o", "yaml")
+	must(t, err)
+	out, _ := g.kubectl(workloads, "create", "--dry-run=server", "-f", "-") // It always fails, because the objects exist.
+	must(t, errors.Join(mentions(out, "leasehold-tenant-priority"), mentions(out, `deployments.apps "web"`)))
+}
+
+func testVolumeClaims(t *testing.T, c *controlplane.Cluster) {
+	g := newGuarded(t, c, "claims", "")
+	claim := func(name, spec string) *object {
+		return parse(t, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s, namespace: %s},
+			spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, %s}}`, name, g.name, spec)
+	}
+	const refusal, bind = "data of others", "spec: {volumeName: other}"
+	named := claim("named", "volumeName: other")
+	g.check(
+		admission{reason: "a volume by name", object: named, refusal: refusal},
+		admission{reason: "a volume by label", object: claim("data", "selector: {matchLabels: {team: other}}"), refusal: refusal},
+		admission{reason: "a new volume", object: claim("data", "storageClassName: gp3")},
+		admission{reason: "a volume that is reserved for it", object: claim("data", "storageClassName: ''")},
+		admission{reason: "a copy of its own claim", object: claim("data", "dataSource: {kind: PersistentVolumeClaim, name: own}")},
+	)
+	g.judge("a restore by an administrator", tryCreate(t, c.Client, named), "")
+	argo, err := c.As("system:serviceaccount:argocd:argocd-application-controller", "system:masters")
+	must(t, err)
+	g.judge("a claim that Argo CD applies", tryCreate(t, argo, named), refusal)
+
+	pending := claim("pending", "selector: {matchLabels: {team: shop}}")
+	g.admittedEarlier(named, pending)
+	g.edit("naming a volume later", pending, bind, refusal)
+	binder, err := c.As("system:serviceaccount:kube-system:persistent-volume-binder")
+	must(t, err)
+	bound := get(t, c, pending)
+	bound.Object["spec"].(map[string]any)["volumeName"] = "new"
+	g.judge("the volume controller's binding", binder.Update(t.Context(), bound), "")
 }
 
 func testArgoCDIsNoAdministrator(t *testing.T, c *controlplane.Cluster) {

@@ -117,6 +117,7 @@ func testLoadBalancers(t *testing.T, c *controlplane.Cluster) {
 		{reason: "one that no quota counts", object: with("", "$type: external, $nlb-target-type: ip"), refusal: "no quota counts"},
 		{reason: "the same in the older form", object: with("", "$type: nlb-ip"), refusal: "no quota counts"},
 		{reason: "annotations that nothing reads", object: with("", "$type: nlb, $ssl-cert: other")},
+		{reason: "a listener's own actions", object: with("type: LoadBalancer", "service.beta.kubernetes.io/actions.TCP-80: '{}'"), refusal: refusal},
 		{reason: "logs in a bucket", object: with("type: LoadBalancer", "$attributes: access_logs.s3.bucket=other"), refusal: refusal},
 	}
 	for _, key := range []string{
