@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/netip"
 	"os"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -30,7 +30,15 @@ type Endpoint struct {
 	address netip.Addr
 	// network is the path of its network namespace.
 	network string
-	dials   atomic.Int32
+	dials   *atomic.Int32
+}
+
+// dialCounts counts the dials from each address, so that no source port is used again when an endpoint is replaced or looked up twice.
+var dialCounts sync.Map
+
+func newEndpoint(address netip.Addr, network string) *Endpoint {
+	dials, _ := dialCounts.LoadOrStore(address, &atomic.Int32{})
+	return &Endpoint{address: address, network: network, dials: dials.(*atomic.Int32)}
 }
 
 // Address returns the endpoint's IP address.
@@ -60,7 +68,7 @@ func (n *Node) AddHost(ctx context.Context, address netip.Addr, ports ...int) (*
 	if !address.Is4() || !address.IsGlobalUnicast() || netip.MustParsePrefix(PodRange).Contains(address) {
 		return nil, fmt.Errorf("a host cannot have the address %s; use IPv4, outside %s and the link-local range", address, PodRange)
 	}
-	name := fmt.Sprintf("host%x", address.AsSlice())
+	name := hostName(address)
 	err := ip(ctx, `netns add %[1]s
 		link add %[1]s type veth peer name eth0 netns %[1]s
 		address add %[2]s/32 dev %[1]s
@@ -73,13 +81,22 @@ func (n *Node) AddHost(ctx context.Context, address netip.Addr, ports ...int) (*
 	if err := command(ctx, inside, "ip", "-netns", name, "-batch", "-"); err != nil {
 		return nil, err
 	}
-	host := &Endpoint{address: address, network: networksFolder + "/" + name}
+	host := newEndpoint(address, networksFolder+"/"+name)
 	for _, port := range ports {
 		if err := inNetwork(host.network, func() error { return answer.On(ctx, host.at(port)) }); err != nil {
 			return nil, err
 		}
 	}
 	return host, nil
+}
+
+func hostName(address netip.Addr) string {
+	return fmt.Sprintf("host%x", address.AsSlice())
+}
+
+// RemoveHost disconnects a host, which frees its address.
+func (n *Node) RemoveHost(ctx context.Context, host *Endpoint) error {
+	return ip(ctx, "link delete %[1]s\nnetns delete %[1]s", hostName(host.address))
 }
 
 func (e *Endpoint) at(port int) string {
@@ -110,7 +127,7 @@ func (e *Endpoint) Dial(ctx context.Context, to *Endpoint, protocol corev1.Proto
 	return connection, err
 }
 
-// Reaches reports whether a workload or a host answers this endpoint on a port. It returns false if the packet
+// Reaches reports whether another endpoint answers this one on a port. It returns false if the packet
 // is refused, by a policy or because nothing listens there, and an error for any other outcome.
 func (e *Endpoint) Reaches(ctx context.Context, to *Endpoint, protocol corev1.Protocol, port int) (bool, error) {
 	err := e.ask(ctx, to, protocol, port)
@@ -129,14 +146,16 @@ func (e *Endpoint) ask(ctx context.Context, to *Endpoint, protocol corev1.Protoc
 		return err
 	}
 	defer connection.Close()
+	if protocol == corev1.ProtocolTCP {
+		// The handshake has already gone both ways.
+		return nil
+	}
 	if err := connection.SetDeadline(deadline); err != nil {
 		return err
 	}
-	if protocol == corev1.ProtocolUDP {
-		if _, err := connection.Write([]byte("?")); err != nil {
-			return err
-		}
+	if _, err := connection.Write([]byte("?")); err != nil {
+		return err
 	}
-	_, err = io.ReadFull(connection, make([]byte, len(answer.Text)))
+	_, err = connection.Read(make([]byte, 1))
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"leasehold.dev/leasehold/test/controlplane"
@@ -23,8 +24,14 @@ import (
 // and requests so little that many fit on the node.
 func Workload(namespace, name string, ports ...int) *corev1.Pod {
 	var args []string
+	var listening *corev1.Probe
 	for _, port := range ports {
 		args = append(args, strconv.Itoa(port))
+		// The workload opens its ports in order, so the pod is ready once the last one is open.
+		listening = &corev1.Probe{
+			ProbeHandler:  corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt(port)}},
+			PeriodSeconds: 1, FailureThreshold: 600,
+		}
 	}
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
@@ -35,9 +42,10 @@ func Workload(namespace, name string, ports ...int) *corev1.Pod {
 				Sysctls:        []corev1.Sysctl{{Name: "net.ipv4.ip_unprivileged_port_start", Value: "0"}},
 			},
 			Containers: []corev1.Container{{
-				Name:  "main",
-				Image: WorkloadImage,
-				Args:  args,
+				Name:         "main",
+				Image:        WorkloadImage,
+				Args:         args,
+				StartupProbe: listening,
 				Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{
 					corev1.ResourceCPU: resource.MustParse("1m"), corev1.ResourceMemory: resource.MustParse("8Mi"),
 				}},
@@ -79,7 +87,7 @@ func (n *Node) WaitForPod(ctx context.Context, pod *corev1.Pod) (*Endpoint, erro
 		return nil, fmt.Errorf("pod %s has no address: %w", key, err)
 	}
 	network, err := networkWith(address)
-	return &Endpoint{address: address, network: network}, err
+	return newEndpoint(address, network), err
 }
 
 // networkWith returns the path of the pod's network namespace that has an address.

@@ -6,10 +6,7 @@ import (
 	"net"
 )
 
-// Text is what the server says to each connection and each datagram.
-const Text = "here"
-
-// On listens at an IPv4 address over both TCP and UDP, and answers in the background until the program ends.
+// On listens at an IPv4 address until the program ends. It accepts each TCP connection, and replies to each UDP datagram.
 func On(ctx context.Context, address string) error {
 	var config net.ListenConfig
 	datagrams, err := config.ListenPacket(ctx, "udp4", address)
@@ -31,7 +28,7 @@ func answerDatagrams(socket net.PacketConn) {
 		if err != nil {
 			return
 		}
-		_, _ = socket.WriteTo([]byte(Text), sender) // The sender reports an answer that does not arrive.
+		_, _ = socket.WriteTo([]byte("!"), sender) // The sender reports an answer that does not arrive.
 	}
 }
 
@@ -41,7 +38,6 @@ func answerConnections(listener net.Listener) {
 		if err != nil {
 			return
 		}
-		_, _ = connection.Write([]byte(Text)) // The client reports an answer that does not arrive.
 		_ = connection.Close()
 	}
 }
