@@ -30,7 +30,7 @@ func Isolate(ctx context.Context) error {
 		}
 		return nil
 	}
-	if err := downloadModules(ctx); err != nil {
+	if err := DownloadModules(ctx); err != nil {
 		return err
 	}
 	self, err := os.Executable()
@@ -50,8 +50,8 @@ func Isolate(ctx context.Context) error {
 	return errors.New("cannot raise loopback in a new network namespace")
 }
 
-// downloadModules downloads the Go modules and the toolchain that Publish needs, because the child cannot reach the network.
-func downloadModules(ctx context.Context) error {
+// DownloadModules downloads the Go modules and the toolchain that Publish needs, for a child that cannot reach the network.
+func DownloadModules(ctx context.Context) error {
 	version, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.GoVersion}}").Output()
 	if err != nil {
 		return fmt.Errorf("cannot read go.mod: %w", err)

@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"leasehold.dev/leasehold/test/controlplane"
 )
 
 // The program runs three times, one inside the other, and stageEnv tells each run which it is.
@@ -40,9 +42,17 @@ func isolate() error {
 	if os.Geteuid() != 0 {
 		return errors.New("a kubelet needs root")
 	}
+	if err := controlplane.DownloadModules(context.Background()); err != nil {
+		return err
+	}
+	before := readMachine()
 	status, err := runInNamespaces()
 	if err != nil {
 		return err
+	}
+	for _, change := range before.changesTo(readMachine()) {
+		log.Printf("The machine changed while the tests ran: %s.", change)
+		status = max(status, 1)
 	}
 	os.Exit(status)
 	return nil

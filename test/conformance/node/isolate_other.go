@@ -8,6 +8,4 @@ var errNotLinux = errors.New("a kubelet needs Linux")
 
 func isolate() error { return errNotLinux }
 
-func checkProtection() error { return errNotLinux }
-
 func inNetwork(string, func() error) error { return errNotLinux }

@@ -17,7 +17,8 @@ var errIsolation = errors.New("TestMain has not called node.Isolate")
 // and cgroups are read-only and no route leads out. Call it first in TestMain, in place of controlplane.Isolate.
 //
 // However the tests end, every process, mount and packet filter ends with them, and their temporary folder is removed.
-// A failure keeps the logs. If the system does not allow all this, the program goes on where it is, and Need says why.
+// A failure keeps the logs. The program also fails if what a node would change on the machine is not as it was before.
+// If the system does not allow all this, the program goes on where it is, and Need says why.
 func Isolate() {
 	errIsolation = isolate()
 }

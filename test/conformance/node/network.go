@@ -21,6 +21,8 @@ const (
 	networksFolder = "/run/netns"
 	// answerTimeout is long because it decides nothing: kube-router refuses a packet aloud, so silence is an error.
 	answerTimeout = 30 * time.Second
+	// resendAfter is how long a datagram waits for its answer. A busy kernel may drop one, and UDP does not send it again.
+	resendAfter = time.Second
 	// Source ports are taken from a range that the kernel does not hand out, above those that tests listen on.
 	firstSourcePort, sourcePorts = 12000, 20000
 )
@@ -138,8 +140,7 @@ func (e *Endpoint) Reaches(ctx context.Context, to *Endpoint, protocol corev1.Pr
 }
 
 func (e *Endpoint) ask(ctx context.Context, to *Endpoint, protocol corev1.Protocol, port int) error {
-	deadline := time.Now().Add(answerTimeout)
-	ctx, cancel := context.WithDeadline(ctx, deadline)
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	connection, err := e.Dial(ctx, to, protocol, port)
 	if err != nil {
@@ -150,12 +151,22 @@ func (e *Endpoint) ask(ctx context.Context, to *Endpoint, protocol corev1.Protoc
 		// The handshake has already gone both ways.
 		return nil
 	}
-	if err := connection.SetDeadline(deadline); err != nil {
+	for {
+		err := exchange(connection)
+		if !errors.Is(err, os.ErrDeadlineExceeded) || ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
+// exchange sends one datagram and waits for its answer.
+func exchange(connection net.Conn) error {
+	if err := connection.SetDeadline(time.Now().Add(resendAfter)); err != nil {
 		return err
 	}
 	if _, err := connection.Write([]byte("?")); err != nil {
 		return err
 	}
-	_, err = connection.Read(make([]byte, 1))
+	_, err := connection.Read(make([]byte, 1))
 	return err
 }

@@ -47,14 +47,13 @@ type Node struct {
 	cluster  *controlplane.Cluster
 	programs Programs
 	podLogs  string
-	router   *controlplane.Program
 }
 
 // Start adds the node to a cluster that was started with Options.RunsPods or by StartForNode, and waits until it takes pods.
 // The node enforces no network policy until Enforce is called.
 func Start(ctx context.Context, cluster *controlplane.Cluster, programs Programs) (*Node, error) {
-	if err := errors.Join(errIsolation, checkProtection()); err != nil {
-		return nil, fmt.Errorf("will not start a kubelet that could change the machine: %w", err)
+	if errIsolation != nil {
+		return nil, fmt.Errorf("will not start a kubelet that could change the machine: %w", errIsolation)
 	}
 	n := &Node{cluster: cluster, programs: programs, podLogs: filepath.Join(os.TempDir(), "pods")}
 	for _, step := range []func(context.Context) error{n.writeConfig, setUpNetwork, n.startContainerd, n.importWorkload, n.startKubelet} {
@@ -170,20 +169,8 @@ func (n *Node) Edit(ctx context.Context, change func(*corev1.Node)) error {
 	})
 }
 
-// Enforce returns once the network policies and pods that the cluster has now are in the kernel's rules.
-// The controller goes on following changes, but only another call tells when it has caught up.
-// It is started afresh for each call, because nothing else shows which changes it has seen.
+// Enforce puts the network policies and pods that the cluster has now into the kernel's rules. Later changes wait for the next call.
+// The controller makes one pass and ends, because one that kept running would not say which changes it had seen.
 func (n *Node) Enforce(ctx context.Context) error {
-	if n.router != nil {
-		if err := n.router.Terminate(ctx); err != nil {
-			return err
-		}
-	}
-	readyFile := inState("kube-router-ready")
-	var err error
-	n.router, err = n.run(n.programs.router, "-kubeconfig="+n.cluster.Kubeconfig, "-node="+Name, "-ready-file="+readyFile)
-	if err != nil {
-		return err
-	}
-	return n.router.WaitUntil(ctx, func() error { return os.Remove(readyFile) })
+	return command(ctx, nil, n.programs.router, "-kubeconfig="+n.cluster.Kubeconfig, "-node="+Name)
 }

@@ -3,6 +3,7 @@ package node
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -122,7 +123,7 @@ func shadow(path, line string) error {
 // checkProtection asks the kernel whether protectMachine's work is in force, so that no mistake lets a kubelet start without it.
 func checkProtection() error {
 	cgroups, err := cgroupMounts()
-	problems := []error{err}
+	problems := []error{err, checkNoWayOut()}
 	for _, path := range append(cgroups, "/sys", "/proc/sys/kernel") {
 		var fs unix.Statfs_t
 		if unix.Statfs(path, &fs) != nil || fs.Flags&unix.ST_RDONLY == 0 {
@@ -140,6 +141,17 @@ func checkProtection() error {
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// checkNoWayOut returns an error if any interface but loopback is up. Every interface that is added later leads to a pod or a host of the tests' own.
+func checkNoWayOut() error {
+	interfaces, err := net.Interfaces()
+	for _, i := range interfaces {
+		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
+			return fmt.Errorf("the interface %s may lead out of the tests' network", i.Name)
+		}
+	}
+	return err
 }
 
 func cgroupMounts() ([]string, error) {

@@ -198,7 +198,8 @@ func (f *fleet) removePolicies(t *testing.T) {
 func (f *fleet) probe(t *testing.T) map[flows.Probe]bool {
 	t.Helper()
 	enforce(t)
-	const senders = 16
+	// A refusal can arrive while the kernel is still sending, and TCP then learns of it only when it tries again a second later.
+	const senders = 256
 	answers, failures := make([]bool, len(matrix.Probes)), make([]error, senders)
 	var sending sync.WaitGroup
 	for sender := range senders {

@@ -1,4 +1,4 @@
-// Command kube-router runs kube-router's NetworkPolicy controller, and no other part of kube-router.
+// Command kube-router runs one pass of kube-router's NetworkPolicy controller, and no other part of kube-router.
 // It writes iptables rules and ipsets, so it belongs in a network namespace that a test has made.
 package main
 
@@ -8,10 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 
 	"github.com/cloudnativelabs/kube-router/v2/pkg/controllers/netpol"
 	"github.com/cloudnativelabs/kube-router/v2/pkg/healthcheck"
@@ -19,46 +16,44 @@ import (
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
 )
 
 func main() {
 	kubeconfig := flag.String("kubeconfig", "", "the cluster's kubeconfig")
 	node := flag.String("node", "", "the name of the node whose pods are policed")
-	readyFile := flag.String("ready-file", "", "a file to create once the first pass over the policies has ended")
 	flag.Parse()
-	if *kubeconfig == "" || *node == "" || *readyFile == "" {
-		log.Fatal("-kubeconfig, -node and -ready-file are all required")
+	if *kubeconfig == "" || *node == "" {
+		log.Fatal("-kubeconfig and -node are both required")
 	}
-	if err := run(*kubeconfig, *node, *readyFile); err != nil {
+	if err := run(*kubeconfig, *node); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// run enforces the policies until SIGTERM. It then finishes its pass, and leaves the rules in force.
-func run(kubeconfig, node, readyFile string) error {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+// run puts the cluster's policies into the kernel's rules, and leaves them in force.
+func run(kubeconfig, node string) error {
+	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	controller, err := newController(ctx, kubeconfig, node)
 	if err != nil {
 		return fmt.Errorf("cannot start the controller: %w", err)
 	}
-	// Each pass begins by sending a heartbeat, and waits until it is read. So the second one shows that the first pass has ended.
+	// A pass begins by sending a heartbeat, and the controller finishes its pass before it stops.
 	heartbeats := make(chan *healthcheck.ControllerHeartbeat)
 	go func() {
-		<-heartbeats
-		controller.RequestFullSync()
-		<-heartbeats
-		if err := os.WriteFile(readyFile, nil, 0o600); err != nil {
-			log.Fatal(err)
-		}
 		for range heartbeats {
-			continue
+			stop()
 		}
 	}()
 	var running sync.WaitGroup
 	running.Add(1)
 	controller.Run(heartbeats, ctx.Done(), &running)
 	running.Wait()
+	// The controller reports a failure only in its log.
+	if klog.Stats.Error.Lines() > 0 {
+		return errors.New("the controller logged an error, so its rules may be incomplete")
+	}
 	return nil
 }
 
@@ -84,12 +79,5 @@ func newController(ctx context.Context, kubeconfig, node string) (*netpol.Networ
 	if err != nil {
 		return nil, err
 	}
-	controller, err := netpol.NewNetworkPolicyController(client, config, pods, policies, namespaces, &sync.Mutex{}, tables, sets)
-	if err != nil {
-		return nil, err
-	}
-	_, errPods := pods.AddEventHandler(controller.PodEventHandler)
-	_, errNamespaces := namespaces.AddEventHandler(controller.NamespaceEventHandler)
-	_, errPolicies := policies.AddEventHandler(controller.NetworkPolicyEventHandler)
-	return controller, errors.Join(errPods, errNamespaces, errPolicies)
+	return netpol.NewNetworkPolicyController(client, config, pods, policies, namespaces, &sync.Mutex{}, tables, sets)
 }
