@@ -19,7 +19,20 @@ import (
 )
 
 // quirks names what kube-router lets through beyond what `leasehold explain` lists.
-var quirks []flows.Quirk
+//
+// It runs both ends of a connection through a policy's ingress and egress rules alike. So between two pods under one policy,
+// an egress rule for a range that holds the target is enough. That shows only in a stopped tenant, whose own pods are otherwise cut off.
+// Only the full fleet has one on a cluster whose pods' range is not exclusive.
+func quirks() []flows.Quirk {
+	covers := func(p flows.Probe) bool {
+		from, to := matrix.Endpoint(p.From), matrix.Endpoint(p.To)
+		return from.Namespace == to.Namespace && matrix.ToStoppedTenant(p) && p.Port == flows.Port{Protocol: "TCP", Number: 8080}
+	}
+	if !full {
+		return nil
+	}
+	return []flows.Quirk{{Name: "an egress rule for the VPC lets a stopped tenant's pods reach each other", Covers: covers}}
+}
 
 // A fleet is the matrix's tenants and endpoints, running.
 type fleet struct {
@@ -36,13 +49,13 @@ func TestFlows(t *testing.T) {
 
 	f.stopTenants(t)
 	t.Run("OnlyWhatExplainListsConnects", func(t *testing.T) {
-		report(t, matrix.Judge(f.probe(t), quirks...))
+		report(t, matrix.Judge(f.probe(t), quirks()...))
 	})
 
 	f.removePolicies(t)
 	t.Run("WithoutThePoliciesEverythingConnects", func(t *testing.T) {
 		connected := f.probe(t)
-		if len(matrix.Judge(connected, quirks...)) == 0 {
+		if len(matrix.Judge(connected, quirks()...)) == 0 {
 			t.Error("The judge finds no fault in a fleet that has no policies.")
 		}
 		// This shows that each refusal in the step before came from a policy, and not from a closed port or a missing route.
@@ -125,7 +138,7 @@ func (f *fleet) startPods(t *testing.T, tn *tenant) {
 			if group != nil {
 				onNodesOf(tn, pod)
 			}
-			createPod(t, tn.developer(t), pod)
+			createPod(t, deployer(t), pod)
 			pods = append(pods, pod)
 		}
 		f.waitForPods(t, pods)
@@ -146,23 +159,25 @@ func (f *fleet) waitForPods(t *testing.T, pods []*corev1.Pod) {
 
 // testDedicatedNodes runs after each tenant's own pods have been scheduled on its nodes.
 func (f *fleet) testDedicatedNodes(t *testing.T) {
-	owner, neighbour, shared := f.tenants["elevated-active"], f.tenants["hipaa-suspended"], f.tenants["standard-active"]
+	owner, shared := f.tenants["elevated-active"], f.tenants["standard-active"]
+	neighbour := northTenant(t, "neighbour", "workloads: [], isolation: {compute: nodes}")
+	must(t, refused(t, node.Workload(owner.namespace, "astray"), "This tenant has dedicated nodes"))
 
 	waiting := onNodesOf(neighbour, node.Workload(neighbour.namespace, "waiting"))
-	createPod(t, neighbour.developer(t), waiting)
+	createPod(t, deployer(t), waiting)
 	waitUnschedulable(t, waiting, "didn't match Pod's node affinity/selector")
 
 	owner.nodeGroup(t).lend(t, func() {
 		// The owner's pod goes first, to show that the scheduler has seen the node change.
-		runPod(t, owner.developer(t), onNodesOf(owner, node.Workload(owner.namespace, "own")))
+		runPod(t, deployer(t), onNodesOf(owner, node.Workload(owner.namespace, "own")))
 		for _, tn := range []*tenant{shared, neighbour} {
 			pod := node.Workload(tn.namespace, "kept-off")
 			if tn == neighbour {
 				onNodesOf(tn, pod)
 			}
-			createPod(t, tn.developer(t), pod)
+			createPod(t, deployer(t), pod)
 			waitUnschedulable(t, pod, "untolerated taint")
-			must(t, tn.refuses(t, onNodesOf(owner, node.Workload(tn.namespace, "tolerant")), "leasehold-tenant-nodes"))
+			must(t, refused(t, onNodesOf(owner, node.Workload(tn.namespace, "tolerant")), "dedicated to another tenant"))
 		}
 	})
 }
@@ -178,7 +193,7 @@ func (f *fleet) stopTenants(t *testing.T) {
 			if tn.nodeGroup(t) != nil {
 				onNodesOf(tn, pod)
 			}
-			eventually(t, declared.Name+" admits no pod", func() error { return tn.refuses(t, pod, "exceeded quota") })
+			eventually(t, declared.Name+" admits no pod", func() error { return refused(t, pod, "exceeded quota") })
 		}
 		tn.waitReady(t)
 	}

@@ -29,6 +29,8 @@ import (
 // startTimeout allows for compiling the function with a cold cache.
 const startTimeout = 10 * time.Minute
 
+var full = os.Getenv("LEASEHOLD_FULL") != ""
+
 // The tests share one platform, which the first of them starts. They run one at a time, because they share its node.
 var (
 	hub          *controlplane.ControlPlane
@@ -59,7 +61,7 @@ func needPlatform(t *testing.T) {
 		RunsPods:        true,
 	}
 	if matrix == nil {
-		matrix = flows.New(t, flows.Options{Full: os.Getenv("LEASEHOLD_FULL") != ""})
+		matrix = flows.New(t, flows.Options{Full: full})
 	}
 	starting.Do(func() {
 		startPlatform(t, options, programs)

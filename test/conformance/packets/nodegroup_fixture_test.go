@@ -64,7 +64,7 @@ func (g *nodeGroup) lend(t *testing.T, meanwhile func()) {
 	meanwhile()
 }
 
-// onNodesOf makes a pod select and tolerate a tenant's dedicated nodes, as docs/admission.md says to.
+// onNodesOf makes a pod select and tolerate a tenant's dedicated nodes, as its developers must.
 func onNodesOf(tn *tenant, pod *corev1.Pod) *corev1.Pod {
 	pod.Spec.NodeSelector = map[string]string{v1alpha1.DedicatedNodes: tn.namespace}
 	pod.Spec.Tolerations = []corev1.Toleration{{Key: v1alpha1.DedicatedNodes, Value: tn.namespace, Effect: corev1.TaintEffectNoSchedule}}

@@ -132,7 +132,7 @@ func TestTheInstallsPoliciesAreEnoughForStrictMode(t *testing.T) {
 func startPlatformPods(t *testing.T, tn *tenant) map[string]*node.Endpoint {
 	t.Helper()
 	pods := []*corev1.Pod{node.Workload(tn.namespace, "tenant", platformPorts...)}
-	createPod(t, tn.developer(t), pods[0])
+	createPod(t, deployer(t), pods[0])
 	for _, p := range platformPods {
 		pod := node.Workload(p.namespace, p.name, platformPorts...)
 		pod.Labels = p.labels

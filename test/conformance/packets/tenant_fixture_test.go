@@ -37,12 +37,12 @@ func claim(t *testing.T, declared *object) *tenant {
 	return tn
 }
 
-// developer returns a client for a member of the tenant's team.
-func (tn *tenant) developer(t *testing.T) client.Client {
+// deployer returns a client with the role that tenants' apps are applied with. The clusters are in the upper zone, where developers only read.
+func deployer(t *testing.T) client.Client {
 	t.Helper()
-	developer, err := hub.As("developer", "team-"+tn.claim.GetNamespace()+":developers")
+	user, err := hub.As("deployer")
 	must(t, err)
-	return developer
+	return user
 }
 
 func mergePatch(t *testing.T, text string) client.Patch {
@@ -127,9 +127,9 @@ func (tn *tenant) pause(t *testing.T) {
 	})
 }
 
-// refuses returns an error unless the API server would refuse a developer this pod, with some text in its reason.
-func (tn *tenant) refuses(t *testing.T, pod *corev1.Pod, text string) error {
+// refused returns an error unless the API server would refuse the deployer this pod, with some text in its reason.
+func refused(t *testing.T, pod *corev1.Pod, text string) error {
 	t.Helper()
-	err := tn.developer(t).Create(t.Context(), pod.DeepCopy(), client.DryRunAll)
+	err := deployer(t).Create(t.Context(), pod.DeepCopy(), client.DryRunAll)
 	return expect(err != nil && strings.Contains(err.Error(), text), "pod %s got %v, want a refusal with %q", pod.Name, err, text)
 }

@@ -57,10 +57,10 @@ func TestAPodWithARequestAndNoLimitRuns(t *testing.T) {
 		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1"), corev1.ResourceMemory: resource.MustParse("1Gi")},
 		Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Gi")},
 	}
-	eventually(t, "the default limit is in force", func() error { return tn.refuses(t, pod, "less than or equal to cpu limit of 500m") })
+	eventually(t, "the default limit is in force", func() error { return refused(t, pod, "less than or equal to cpu limit of 500m") })
 
 	tn.edit(t, "containerDefaults: {limits: {memory: 1Gi}}")
-	runPod(t, tn.developer(t), pod)
+	runPod(t, deployer(t), pod)
 	if limit, limited := pod.Spec.Containers[0].Resources.Limits[corev1.ResourceCPU]; limited {
 		t.Errorf("The pod was given a CPU limit of %s.", &limit)
 	}
@@ -76,10 +76,10 @@ func TestALoadBalancerReachesATenantThatListsItsClients(t *testing.T) {
 		},
 		Spec: corev1.ServiceSpec{Type: corev1.ServiceTypeLoadBalancer, Selector: map[string]string{"app": "edge"}, Ports: []corev1.ServicePort{{Port: 443}}},
 	}
-	eventually(t, "the Service is admitted", func() error { return tn.developer(t).Create(t.Context(), service) })
+	eventually(t, "the Service is admitted", func() error { return deployer(t).Create(t.Context(), service) })
 	workload := node.Workload(tn.namespace, "edge", 443, 8080)
 	workload.Labels = service.Spec.Selector
-	pod := runPod(t, tn.developer(t), workload)
+	pod := runPod(t, deployer(t), workload)
 	customer, stranger, balancer := addHost(t, "198.51.100.10"), addHost(t, "203.0.113.10"), addHost(t, "10.10.203.5")
 
 	enforce(t)
@@ -100,7 +100,7 @@ func TestAPodThatAProfileGivesARoleReachesTheAPIServer(t *testing.T) {
 	tn := northTenant(t, "reader", "workloads: [{name: "+account+"}]")
 	workload := node.Workload(tn.namespace, "reader")
 	workload.Spec.ServiceAccountName = account
-	pod := runPod(t, tn.developer(t), workload)
+	pod := runPod(t, deployer(t), workload)
 	apiServer := addAPIServer(t)
 
 	enforce(t)
@@ -127,7 +127,7 @@ func TestAPodThatAProfileGivesARoleReachesTheAPIServer(t *testing.T) {
 // addAPIServer makes the hub's API server answer at the address that its Service has on EKS.
 func addAPIServer(t *testing.T) *node.Endpoint {
 	t.Helper()
-	host := addHost(t, "172.20.0.1")
+	host := addHost(t, "10.100.0.1")
 	listener, err := host.Listen(t.Context(), 443)
 	must(t, err)
 	t.Cleanup(func() { must(t, listener.Close()) })

@@ -10,6 +10,12 @@ spec:
   maxQuota: {loadBalancers: 1}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: deployer}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tenant-developer}
+subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: deployer}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: read-pods}
 rules:
