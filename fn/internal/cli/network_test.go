@@ -29,11 +29,11 @@ func TestAPlanShowsTheNetworkThatAFieldOrARightOpens(t *testing.T) {
 		},
 		"Binding": {
 			reason: "A right comes with its flow.", head: []edit{aReader},
-			want: []string{"alpha/shop opened egress", "alpha/shop changed profile large", "TenantProfile large changed [alpha/shop]"}, says: []string{"the Kubernetes API"},
+			want: []string{"alpha/shop changed profileObjects", "alpha/shop opened egress", "TenantProfile large changed [alpha/shop]"}, says: []string{"the Kubernetes API"},
 		},
 		"Taint": {
-			reason: "The group stays.", base: []edit{withNodesAndCache}, head: []edit{cluster("  cni: cilium\n", "  cni: cilium\n  network: {startupTaint: node.cilium.io/agent-not-ready}\n")},
-			want: []string{"bravo/demo changed nodes", "TenantCluster dev changed [bravo/demo]"}, says: []string{"no node is replaced"},
+			reason: "The group stays.", base: []edit{withNodesAndCache}, head: []edit{cluster("  cni: cilium\n", "  cni: cilium\n  network: {startupTaint: example.org/startup}\n")},
+			want: []string{"bravo/demo changed nodes", "bravo/demo changed resources", "TenantCluster dev changed [bravo/demo]"}, says: []string{"no node is replaced"},
 		},
 	})
 }

@@ -114,7 +114,7 @@ func egressFlows(t *model.Tenant) []Flow {
 	if !t.Controls.EgressAllowList {
 		allow("internet", nil, internet(t.Cluster))
 	}
-	if slices.ContainsFunc(APIRights(t), func(right APIRight) bool { return right.Open }) {
+	if ReachesAPI(t) {
 		allow("the Kubernetes API", apiPorts, apiServer(t.Cluster)...)
 	}
 	if t.InVCluster() {
@@ -127,8 +127,8 @@ func egressFlows(t *model.Tenant) []Flow {
 
 func dnsFlows(c model.Cluster) []Flow {
 	peers := []Peer{{Namespace: "kube-system", App: "kube-dns"}}
-	if c.DNS != nil && len(c.DNS.CIDRs) > 0 {
-		for _, cidr := range sorted(c.DNS.CIDRs) {
+	if servers := c.NameServers(); len(servers) > 0 {
+		for _, cidr := range sorted(servers) {
 			peers = append(peers, Peer{CIDR: cidr})
 		}
 		if c.OnCilium() {

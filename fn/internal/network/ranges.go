@@ -10,6 +10,8 @@ import (
 // sharedRange is the usual range for pods that do not take their addresses from the VPC's first one.
 const sharedRange = "100.64.0.0/10"
 
+const anyIPv6 = "::/0"
+
 // notInternet lists the private ranges, which the rule for the internet leaves out. They also
 // cover a cluster's pod and Service ranges if those lie outside its VPC.
 var notInternet = []string{"10.0.0.0/8", sharedRange, "169.254.0.0/16", "172.16.0.0/12", "192.168.0.0/16"}
@@ -38,9 +40,9 @@ func PodRanges(c model.Cluster) []string {
 		return sorted(declared)
 	case c.AWS.VPC != nil:
 		// Pods' IPv6 addresses are public ones, so they may be anywhere.
-		return []string{c.AWS.VPC.CIDR, sharedRange, "::/0"}
+		return []string{c.AWS.VPC.CIDR, sharedRange, anyIPv6}
 	}
-	return append(slices.Clone(notInternet), "::/0")
+	return append(slices.Clone(notInternet), anyIPv6)
 }
 
 // without returns a peer that also leaves out some ranges. It returns false if one of them includes the whole peer.
@@ -115,3 +117,19 @@ func metadataWithin(cidr string) []string {
 
 // Matches reports whether the peer includes a whole range, or at least the part of it that no narrower exception takes out.
 func (p Peer) Matches(cidr string) bool { return Contains(p.CIDR, cidr) && !Within(p.Except, cidr) }
+
+// MayBePods reports whether the peer is a range that may include pods' addresses.
+func (p Peer) MayBePods(c model.Cluster) bool {
+	return slices.ContainsFunc(PodRanges(c), func(pods string) bool {
+		return p.Matches(pods) || (Contains(pods, p.CIDR) && pods != anyIPv6)
+	})
+}
+
+// IsIPv6 reports whether a range holds IPv6 addresses.
+func IsIPv6(cidr string) bool { return Contains(anyIPv6, cidr) }
+
+// ListsIPv6 reports whether a cluster's record gives an IPv6 address for its pods, name servers or API server.
+func ListsIPv6(c model.Cluster) bool {
+	settings := c.NetworkSettings()
+	return slices.ContainsFunc(slices.Concat(settings.PodCIDRs, settings.APIServerCIDRs, c.NameServers()), IsIPv6)
+}

@@ -13,9 +13,15 @@ import (
 
 // An APIRight is a profile's binding that gives a tenant's pods a right in the Kubernetes API.
 type APIRight struct {
-	Profile, Kind, Name string
+	Profile string `json:"profile"`
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	// Role is the kind and name of the role that it gives.
+	Role string `json:"role"`
+	// Subjects are the kinds and names of those of its subjects that include the tenant's pods.
+	Subjects []string `json:"subjects"`
 	// Open means that the right gets its flow. Under an egress allow-list, a profile opens traffic only if it names the tier.
-	Open bool
+	Open bool `json:"open"`
 }
 
 // APIRights returns the bindings that give a tenant's pods rights in the Kubernetes API. There are none
@@ -27,13 +33,24 @@ func APIRights(t *model.Tenant) []APIRight {
 	var rights []APIRight
 	for _, p := range t.Profiles {
 		for _, o := range p.Objects {
-			_, subjects := model.BindingOf(o.Object)
-			if slices.ContainsFunc(subjects, func(s rbacv1.Subject) bool { return includesPods(s, t.Namespace) }) {
-				rights = append(rights, APIRight{Profile: p.Name, Kind: o.Kind, Name: o.Name, Open: !t.Controls.EgressAllowList || p.NamesTier()})
+			role, subjects := model.BindingOf(o.Object)
+			var holders []string
+			for _, s := range subjects {
+				if includesPods(s, t.Namespace) {
+					holders = append(holders, s.Kind+" "+s.Name)
+				}
+			}
+			if len(holders) > 0 {
+				rights = append(rights, APIRight{Profile: p.Name, Kind: o.Kind, Name: o.Name, Role: role.Kind + " " + role.Name, Subjects: holders, Open: p.MayOpenTraffic(t)})
 			}
 		}
 	}
 	return rights
+}
+
+// ReachesAPI reports whether a right gives all of a tenant's pods a flow to the API server.
+func ReachesAPI(t *model.Tenant) bool {
+	return slices.ContainsFunc(APIRights(t), func(right APIRight) bool { return right.Open })
 }
 
 // includesPods reports whether a binding's subject includes a ServiceAccount that pods in a namespace run as. Leasehold's

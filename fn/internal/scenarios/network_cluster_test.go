@@ -177,9 +177,9 @@ func TestARunningNodeGroupGetsCiliumsTaintOnlyOnRequestAndInPlace(t *testing.T) 
 
 func TestARecordSaysThatItsClusterUsesIPv6(t *testing.T) {
 	for cni, warned := range map[string]bool{"standard": true, "cilium": false} {
-		w := newWorld(t, cluster("dev", "{cni: "+cni+", gitops: null, providerConfigs: {helm: null}}")).mustBeReady()
+		w := tenant(t).editRecord("dev", "cni: "+cni).seed(standin.EKSCluster, "dev", "kubernetesNetworkConfig: {ipFamily: ipv4}").asRecord("dev").mustBeReady()
 		expect(t, w.xr, "status.message: null")
-		w.changeInAWS(standin.EKSCluster, "kubernetesNetworkConfig: {ipFamily: ipv6}").mustBeReady()
+		w.changeInAWS(standin.EKSCluster, "kubernetesNetworkConfig: {ipFamily: ipv6}").mustBeReady().mustBeReady()
 		expectEqual(t, cni, warned, strings.Contains(w.xr.text("status.message"), "applies no policy to IPv4 egress"))
 	}
 }

@@ -103,9 +103,50 @@ func TestIngressIsChecked(t *testing.T) {
 			expectFindings(t, edge(t, c.spec).editRecord("dev", c.cluster), c.problem, c.warning)
 		})
 	}
+}
 
-	const open = "{selector: {}, resources: [{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: edge}, spec: {podSelector: {}, ingress: [{ports: [{port: 443}]}]}}]}"
-	expectFindings(t, edge(t).add(profile("edge", open)), "", "")
+func TestOnlyAProfileThatAdmitsAddressesServesALoadBalancer(t *testing.T) {
+	const (
+		plain  = "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: edge}, spec: {podSelector: {}, ingress: [%s]}}"
+		cilium = "{apiVersion: cilium.io/v2, kind: CiliumNetworkPolicy, metadata: {name: edge}, spec: {endpointSelector: {}, ingress: [%s]}}"
+		unmet  = "no rule lets their clients in"
+	)
+	for policy, warning := range map[string]string{
+		fmt.Sprintf(plain, "{ports: [{port: 443}]}"):                                       "",
+		fmt.Sprintf(plain, "{from: [{ipBlock: {cidr: 203.0.113.0/24}}]}"):                  "",
+		fmt.Sprintf(plain, "{from: [{namespaceSelector: {matchLabels: {scrapes: all}}}]}"): unmet,
+		fmt.Sprintf(cilium, "{fromEntities: [world]}"):                                     "",
+		fmt.Sprintf(cilium, "{fromCIDR: [203.0.113.0/24]}"):                                "",
+		fmt.Sprintf(cilium, "{fromEntities: [kube-apiserver]}"):                            unmet,
+		fmt.Sprintf(cilium, "{fromEndpoints: [{matchLabels: {app: prometheus}}]}"):         unmet,
+	} {
+		expectFindings(t, edge(t).editRecord("dev", "cni: cilium").add(profile("edge", "{selector: {}, resources: ["+policy+"]}")), "", warning)
+	}
+}
+
+func TestARemoteTenantGetsTheSamePolicies(t *testing.T) {
+	const spec = "{quota: {loadBalancers: 1}, " + publicIngress + "}"
+	for _, cni := range cnis {
+		settings := "{cni: " + cni + ", dns: {cidrs: [172.20.0.10/32]}, gateway: {from: {namespaces: [proxies], cidrs: [10.10.201.0/24]}}, " + loadBalancerSubnets + "}"
+		policies := map[string]map[string]object{}
+		for name, w := range map[string]*world{"dev": tenant(t, spec), "far": remote(t, spec)} {
+			w.editRecord("alpha", "maxQuota: {loadBalancers: 1}").editRecord(name, settings).add(binding("RoleBinding", "{}", readerAccount)).mustBeReady()
+			policies[name] = map[string]object{}
+			for key, o := range w.desired {
+				if strings.HasPrefix(key, "network/") {
+					policies[name][key] = o.unwrapped()
+				}
+			}
+		}
+		expectEqual(t, cni, policies["dev"], policies["far"])
+		allows := func(direction string, other end, port int) bool {
+			return permits(policies["far"], cni == "cilium", direction, other, port)
+		}
+		expectEqual(t, cni+": a client, a proxy, an ALB, DNS, the API and a stranger", []bool{true, true, true, true, true, false}, []bool{
+			allows("ingress", end{ip: "203.0.113.1"}, 8443), allows("ingress", end{namespace: "proxies", ip: "10.10.1.9"}, 80), allows("ingress", end{ip: "10.10.201.7"}, 80),
+			allows("egress", end{ip: "172.20.0.10", udp: true}, 53), allows("egress", end{ip: "172.20.0.1", entity: "kube-apiserver"}, 443), allows("ingress", end{ip: "203.0.113.1"}, 80),
+		})
+	}
 }
 
 func TestARefusedEditBringsBackNoIngress(t *testing.T) {

@@ -47,6 +47,7 @@ func controlsOf(t *model.Tenant, resources []pipeline.Output) ([]Control, error)
 			}
 			control.Evidence = append(control.Evidence, found...)
 		}
+		control.Evidence = append(control.Evidence, networkGaps(c.ID, t)...)
 		if c.OptIn != "" && slices.ContainsFunc(control.Evidence, func(e Evidence) bool { return e.Unmet }) {
 			control.Evidence = append(control.Evidence, Evidence{Note: "to meet it, " + c.OptIn})
 		}

@@ -8,6 +8,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/datastore"
+	"leasehold.dev/leasehold/fn/internal/network"
 	"leasehold.dev/leasehold/fn/internal/pipeline"
 )
 
@@ -22,6 +23,7 @@ type Explanation struct {
 	Lifecycle      v1alpha1.Lifecycle      `json:"lifecycle"`
 	Developers     Developers              `json:"developers"`
 	Hostnames      []string                `json:"hostnames,omitempty"`
+	Admission      Admission               `json:"admission"`
 	Nodes          *Nodes                  `json:"nodes,omitempty"`
 	Tags           map[string]string       `json:"tags,omitempty"`
 	// NodeSecurityGroups are the security groups that its stores in the VPC accept traffic from.
@@ -29,7 +31,9 @@ type Explanation struct {
 	Profiles           []Profile  `json:"profiles,omitempty"`
 	Datastores         []Store    `json:"datastores"`
 	Workloads          []Workload `json:"workloads"`
-	Flows              []Flow     `json:"flows"`
+	// APIRights are the rights that profiles give its pods in the Kubernetes API.
+	APIRights []network.APIRight `json:"apiRights,omitempty"`
+	Flows     []Flow             `json:"flows"`
 	// Warnings are the tenant's likely mistakes, such as a right that no flow serves.
 	Warnings []string  `json:"warnings,omitempty"`
 	Controls []Control `json:"controls"`
@@ -81,9 +85,10 @@ func Tenant(s *declared.Set, declaration *declared.Tenant) (*Explanation, error)
 		Tenant: declaration.ID(), Namespace: t.Namespace, Cluster: t.Cluster.Name,
 		ComplianceTier: t.ComplianceTier, Environment: t.Environment, Isolation: t.Isolation, Lifecycle: t.Lifecycle,
 		Developers: Developers{Group: t.DeveloperGroup, Role: t.Cluster.TeamRole()}, Hostnames: t.Hostnames,
-		Profiles: profilesOf(t), Datastores: []Store{}, Workloads: workloadsOf(t), Flows: flowsOf(t), Controls: controls,
+		Profiles: profilesOf(t), Datastores: []Store{}, Workloads: workloadsOf(t), APIRights: network.APIRights(t), Flows: flowsOf(t), Controls: controls,
 	}
 	e.describeAWS(t)
+	e.Admission = admissionOf(t)
 	for _, warning := range out.Warnings {
 		e.Warnings = append(e.Warnings, warning.String())
 	}

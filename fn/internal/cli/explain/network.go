@@ -1,6 +1,13 @@
 package explain
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/cli/page"
+	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/network"
 )
@@ -42,4 +49,50 @@ func flowsOf(t *model.Tenant) []Flow {
 		})
 	}
 	return flows
+}
+
+func apiRightItem(right network.APIRight) page.Item {
+	item := page.Item{Label: "API right", Text: fmt.Sprintf("profile %s gives %s to %s, by a %s", right.Profile, right.Role, strings.Join(right.Subjects, ", "), right.Kind)}
+	if !right.Open {
+		item.Tone, item.Text = page.Warning, item.Text+", and opens no flow to the API server"
+	}
+	return item
+}
+
+// networkGaps returns the ways in which a tenant's cluster may fail a control, although the policies meet it.
+func networkGaps(id compliance.ID, t *model.Tenant) []Evidence {
+	if id != compliance.DefaultDeny && id != compliance.EgressAllowList {
+		return nil
+	}
+	var gaps []Evidence
+	if !t.Cluster.OnCilium() && network.ListsIPv6(t.Cluster) {
+		gaps = append(gaps, Evidence{Unmet: true, Note: "the TenantCluster's addresses suggest that " + model.IPv6Advice})
+	}
+	if id == compliance.DefaultDeny {
+		return append(gaps, startupGaps(t)...)
+	}
+	reachesPods := func(f network.Flow) bool {
+		return f.Direction == network.Egress && f.Transport != network.DNS && f.Peer.MayBePods(t.Cluster)
+	}
+	if slices.ContainsFunc(network.Flows(t), reachesPods) {
+		gaps = append(gaps, Evidence{Note: "without Cilium, its egress ranges also reach any of the platform's pods in them that have no ingress policy; " +
+			"to leave pods out, set spec.network.podCIDRs and podCIDRsExclusive on the TenantCluster"})
+	}
+	return gaps
+}
+
+// startupGaps says whether a pod can start on one of the tenant's own nodes before Cilium does.
+func startupGaps(t *model.Tenant) []Evidence {
+	if !t.OwnsNodes() || !t.Cluster.OnCilium() {
+		return nil
+	}
+	const remedy = "; set spec.network.startupTaint on the TenantCluster to the key that Cilium removes, such as " + v1alpha1.CiliumStartupTaint
+	switch t.Cluster.NetworkSettings().StartupTaint {
+	case v1alpha1.NoStartupTaint:
+		return []Evidence{{Unmet: true, Note: "a pod can start on a new node before Cilium does, and then has no policy" + remedy}}
+	case "":
+		return []Evidence{{Note: "a node group that was made without Cilium's startup taint does not meet this, and its tenant's status.nodeGroups says so" + remedy}}
+	default:
+		return nil
+	}
 }

@@ -63,6 +63,7 @@ func (e *Explanation) overview() []page.Item {
 		items = append(items, page.Item{Label: "Hostnames", Text: strings.Join(e.Hostnames, ", ")})
 	}
 	items = append(items, e.awsItems()...)
+	items = append(items, e.Admission.items()...)
 	for _, s := range e.Datastores {
 		if s.AwaitsAdoption {
 			items = append(items, page.Item{Tone: page.Warning, Label: "Waiting", Text: "store " + s.Name + " needs its entry in the Team's adoptions"})
@@ -90,6 +91,9 @@ func (e *Explanation) identities() []page.Item {
 			text += ", with " + strings.Join(w.Policies, ", ")
 		}
 		items = append(items, page.Item{Label: "Workload", Text: text})
+	}
+	for _, right := range e.APIRights {
+		items = append(items, apiRightItem(right))
 	}
 	return items
 }

@@ -34,6 +34,9 @@ func (c Cluster) OnCilium() bool { return c.CNI == v1alpha1.CNICilium }
 // NetworkSettings returns the record's network section, which is empty if it is left out.
 func (c Cluster) NetworkSettings() v1alpha1.Network { return ptr.Deref(c.Network, v1alpha1.Network{}) }
 
+// NameServers returns the addresses that answer DNS beside CoreDNS's pods.
+func (c Cluster) NameServers() []string { return ptr.Deref(c.DNS, v1alpha1.DNS{}).CIDRs }
+
 // GatewaySources returns the further sources of the gateway's traffic, which are empty if they are left out.
 func (c Cluster) GatewaySources() v1alpha1.GatewaySources {
 	if c.Gateway == nil {
@@ -51,15 +54,37 @@ func (p *Profile) NamesTier() bool {
 	})
 }
 
-// AllowsIngress reports whether a profile has a network rule that lets traffic in.
-func (p *Profile) AllowsIngress() bool {
+// AdmitsAddresses reports whether a profile has an ingress rule that can match a source outside the cluster, such as a load balancer.
+func (p *Profile) AdmitsAddresses() bool {
 	return slices.ContainsFunc(p.Objects, func(o ProfileObject) bool {
 		if policy, ok := o.Object.(*netv1.NetworkPolicy); ok {
-			return len(policy.Spec.Ingress) > 0
+			return slices.ContainsFunc(policy.Spec.Ingress, ruleAdmitsAddresses)
 		}
-		return slices.ContainsFunc(CiliumSpecs(o.Object), func(spec map[string]any) bool { return spec["ingress"] != nil })
+		return slices.ContainsFunc(CiliumSpecs(o.Object), func(spec map[string]any) bool {
+			rules, _ := spec["ingress"].([]any)
+			return slices.ContainsFunc(rules, ciliumRuleAdmitsAddresses)
+		})
 	})
 }
+
+func ruleAdmitsAddresses(rule netv1.NetworkPolicyIngressRule) bool {
+	return len(rule.From) == 0 || slices.ContainsFunc(rule.From, func(peer netv1.NetworkPolicyPeer) bool { return peer.IPBlock != nil })
+}
+
+func ciliumRuleAdmitsAddresses(item any) bool {
+	rule, _ := item.(map[string]any)
+	if entities, ok := rule["fromEntities"].([]any); ok {
+		return slices.ContainsFunc(entities, func(entity any) bool {
+			name, _ := entity.(string)
+			return name == "all" || strings.HasPrefix(name, "world")
+		})
+	}
+	// A rule with no peer admits every source on its ports, and an empty rule admits nothing.
+	return len(rule) > 0 && rule["fromEndpoints"] == nil && rule["fromNodes"] == nil
+}
+
+// MayOpenTraffic reports whether a profile may add to a tenant's flows. Under an egress allow-list, it must name the tier.
+func (p *Profile) MayOpenTraffic(t *Tenant) bool { return !t.Controls.EgressAllowList || p.NamesTier() }
 
 // IPv6Advice says why a cluster that uses IPv6 is not safe with EKS's own CNI, and what to do about it.
 const IPv6Advice = "the cluster uses IPv6, where EKS's own CNI applies no policy to IPv4 egress, so default-deny and allow-lists do not hold; " +

@@ -2,6 +2,7 @@ package admit
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -18,10 +19,9 @@ func checkClusterNetwork(c model.Cluster, found, warnings *problem.List) {
 	settings := c.NetworkSettings()
 	checkSources(c, "spec.gateway.from.cidrs", c.GatewaySources().CIDRs, found, warnings)
 	checkSources(c, "spec.network.loadBalancerCIDRs", settings.LoadBalancerCIDRs, found, warnings)
-	if c.DNS != nil {
-		checkServers(c, "spec.dns.cidrs", c.DNS.CIDRs, found, warnings)
-	}
-	checkServers(c, "spec.network.apiServerCIDRs", settings.APIServerCIDRs, found, warnings)
+	// Name servers on the node and in the VPC have addresses beside those of instance metadata.
+	checkServers(c, "spec.dns.cidrs", c.NameServers(), readCIDR, found, warnings)
+	checkServers(c, "spec.network.apiServerCIDRs", settings.APIServerCIDRs, checkCIDR, found, warnings)
 	checkPodRanges(c, found, warnings)
 	checkStartupTaint(c, found)
 	for field, cidrs := range map[string][]string{"podCIDRs": settings.PodCIDRs, "apiServerCIDRs": settings.APIServerCIDRs} {
@@ -54,14 +54,9 @@ func checkSources(c model.Cluster, list string, cidrs []string, found, warnings 
 }
 
 // checkServers checks ranges that tenants reach on fixed ports, even under an egress allow-list.
-func checkServers(c model.Cluster, list string, cidrs []string, found, warnings *problem.List) {
+func checkServers(c model.Cluster, list string, cidrs []string, read func(string, string, *problem.List) (netip.Prefix, bool), found, warnings *problem.List) {
 	for i, cidr := range cidrs {
 		field := fmt.Sprintf("%s[%d]", list, i)
-		read := checkCIDR
-		if list == "spec.dns.cidrs" {
-			// Name servers on the node and in the VPC have addresses beside those of instance metadata.
-			read = readCIDR
-		}
 		switch prefix, ok := read(field, cidr, found); {
 		case !ok:
 		case slices.ContainsFunc(model.MetadataAddresses, func(address string) bool { return network.Contains(cidr, address) }):
@@ -76,7 +71,7 @@ func checkServers(c model.Cluster, list string, cidrs []string, found, warnings 
 
 // warnOfIPv6 warns of an address which shows that a cluster uses IPv6.
 func warnOfIPv6(c model.Cluster, field, cidr string, warnings *problem.List) {
-	if !c.OnCilium() && network.Contains("::/0", cidr) {
+	if !c.OnCilium() && network.IsIPv6(cidr) {
 		warnings.Add(field, "%q suggests that %s", cidr, model.IPv6Advice)
 	}
 }

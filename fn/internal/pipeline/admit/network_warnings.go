@@ -28,7 +28,7 @@ func networkWarnings(t *model.Tenant, spec *v1alpha1.TenantSpec) problem.List {
 }
 
 func warnOfLoadBalancers(t *model.Tenant, warnings *problem.List) {
-	if loadBalancers(t) == 0 || !t.Active() || slices.ContainsFunc(t.Profiles, (*model.Profile).AllowsIngress) {
+	if loadBalancers(t) == 0 || !t.Active() || slices.ContainsFunc(t.Profiles, (*model.Profile).AdmitsAddresses) {
 		return
 	}
 	if len(t.Ingress) == 0 {
