@@ -71,6 +71,7 @@ func RollbackOf(export *state.Export) *Rollback {
 		r.checkPlacement(t)
 		r.checkVirtualCluster(t)
 		r.noteFaults(t)
+		r.noteClosedFlows(t)
 		for _, copied := range copiesIn(t.Status.Accepted) {
 			if name := copied.Kind + " " + copied.name; !exported[name] {
 				r.checkCopy(name, copied)
