@@ -79,12 +79,11 @@ spec:
   variables:
     - name: meshParents
       expression: object.spec.?parentRefs.orValue([]).filter(p, !p.?group.orValue('gateway.networking.k8s.io').startsWith('gateway.networking.'))
-    # For each rule, this holds lists of its backends, of those that its filters call, and of those that each backend's filters call.
+    # For each rule, this holds lists of its backends, its mirrors and each backend's mirrors.
     - name: backends
       expression: >-
         object.spec.?rules.orValue([]).map(rule, [rule.?backendRefs.orValue([])] + ([rule] + rule.?backendRefs.orValue([])).
-        map(holder, holder.?filters.orValue([]).filter(f, has(f.requestMirror) || has(f.externalAuth)).
-        map(f, has(f.requestMirror) ? f.requestMirror.backendRef : f.externalAuth.backendRef)))
+        map(holder, holder.?filters.orValue([]).filter(f, has(f.requestMirror)).map(f, f.requestMirror.backendRef)))
   validations:
     - expression: variables.meshParents.all(p, p[?'namespace'].orValue(request.namespace) == request.namespace)
       message: A parent in another namespace that is not a Gateway could take that namespace's traffic. Remove it from spec.parentRefs.
