@@ -37,9 +37,9 @@ var platformPods = []platformPod{
 
 var platformHosts = map[string]string{"api-server": "10.10.200.10", "vpc-resolver": "10.10.200.2", "internet": "203.0.113.10"}
 
-var platformPorts = []int{22, 53, 80, 443, 8080, 8081, 9090, 9443}
+var platformPorts = []int{22, 53, 80, 443, 8080, 8081, 8443, 9090, 9443}
 
-// A platformFlow is between platformPods, platformHosts, the function's real pod and a tenant's pod.
+// A platformFlow is between platformPods, platformHosts, the function's real pod and two pods of a tenant.
 type platformFlow struct {
 	from, to string
 	protocol corev1.Protocol
@@ -62,6 +62,7 @@ func neededFlows() []platformFlow {
 		overTCP("argocd-server", "argocd-repo-server", 8081),
 		overTCP("argocd-repo-server", "internet", 22),
 		overTCP("kustomize-controller", "source-controller", 9090),
+		overTCP("kustomize-controller", "virtual-control-plane", 8443),
 		overTCP("source-controller", "internet", 22),
 		overTCP("internet", "envoy", 443),
 		overTCP("envoy", "tenant", 8080),
@@ -95,6 +96,7 @@ var closedFlows = []platformFlow{
 	overTCP("function", "api-server", 443),
 	overTCP("provider", "internet", 80),
 	overTCP("core", "internet", 80),
+	overTCP("kustomize-controller", "tenant", 8443),
 	overTCP("envoy", "source-controller", 9090),
 	overTCP("internet", "envoy", 9090),
 }
@@ -102,6 +104,7 @@ var closedFlows = []platformFlow{
 func TestTheInstallsPoliciesAreEnoughForStrictMode(t *testing.T) {
 	tn := northTenant(t, "strict", "workloads: [], egress: [{cidr: 10.10.0.0/16, ports: [8080, 8081, 9090, 9443]}]")
 	endpoints := startPlatformPods(t, tn)
+	admitFlux(t, tn)
 	check := func(when string, flows []platformFlow, want bool) {
 		t.Helper()
 		for _, f := range flows {
@@ -131,8 +134,11 @@ func TestTheInstallsPoliciesAreEnoughForStrictMode(t *testing.T) {
 
 func startPlatformPods(t *testing.T, tn *tenant) map[string]*node.Endpoint {
 	t.Helper()
-	pods := []*corev1.Pod{node.Workload(tn.namespace, "tenant", platformPorts...)}
-	createPod(t, deployer(t), pods[0])
+	pods := []*corev1.Pod{node.Workload(tn.namespace, "tenant", platformPorts...), node.Workload(tn.namespace, "virtual-control-plane", platformPorts...)}
+	pods[1].Labels = matrix.Endpoint("virtual-control-plane").Labels
+	for _, pod := range pods {
+		createPod(t, deployer(t), pod)
+	}
 	for _, p := range platformPods {
 		pod := node.Workload(p.namespace, p.name, platformPorts...)
 		pod.Labels = p.labels
@@ -147,6 +153,16 @@ func startPlatformPods(t *testing.T, tn *tenant) map[string]*node.Endpoint {
 		endpoints[name] = addHost(t, address, platformPorts...)
 	}
 	return endpoints
+}
+
+// admitFlux opens all of a tenant's pods to Flux, so that only Flux's own policy decides which of them it reaches.
+func admitFlux(t *testing.T, tn *tenant) {
+	t.Helper()
+	flux := networkingv1.NetworkPolicyPeer{NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: "flux-system"}}}
+	createPolicy(t, &networkingv1.NetworkPolicy{
+		ObjectMeta: metav1.ObjectMeta{Namespace: tn.namespace, Name: "admit-flux"},
+		Spec:       networkingv1.NetworkPolicySpec{Ingress: []networkingv1.NetworkPolicyIngressRule{{From: []networkingv1.NetworkPolicyPeer{flux}}}},
+	})
 }
 
 // imitateStrictMode denies everything in the platform's namespaces, as EKS's strict mode does for a pod that no policy selects.
