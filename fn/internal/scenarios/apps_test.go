@@ -139,6 +139,13 @@ func TestARepositorysURLMayNameAUser(t *testing.T) {
 	}
 }
 
+func TestASealedTokenIsSentAsTheUserThatTheURLNames(t *testing.T) {
+	for start, user := range map[string]string{"https://": "git", "https://x-token-auth@": "x-token-auth"} {
+		w := tenant(t, fmt.Sprintf("apps: [{name: a, repoURL: '%sbitbucket.org/shop/web.git', sealedKey: QUJD}]", start)).previewed()
+		expect(t, w.under("gitops/sealed/"), "spec: {encryptedData: {password: QUJD}, template: {data: {username: "+user+"}}}")
+	}
+}
+
 func TestAPasswordOrTokenInAURLIsRefusedAndNotRepeated(t *testing.T) {
 	for _, start := range []string{
 		"https://jo:SECRET", "ssh://git:SECRET", "http://SECRET", "https://jo%3ASECRET", "https://ghp_SECRET", "https://github_pat_SECRET",

@@ -20,6 +20,16 @@ func GitSecretName(app v1alpha1.App) string {
 	return cmp.Or(app.SecretName, app.Name+"-git")
 }
 
+var httpsUser = regexp.MustCompile(`^https://([^/@]+)@`)
+
+// HTTPSUser returns the user that an https URL names, or nothing if it names none.
+func HTTPSUser(repoURL string) string {
+	if parts := httpsUser.FindStringSubmatch(repoURL); parts != nil {
+		return parts[1]
+	}
+	return ""
+}
+
 // ExtraKindsRole is the ClusterRole through which Flux may write a cluster's extra kinds.
 const ExtraKindsRole = "leasehold:extra-kinds"
 

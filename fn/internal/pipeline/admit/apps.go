@@ -37,17 +37,14 @@ func checkApps(spec *v1alpha1.TenantSpec, found *problem.List) {
 	}
 }
 
-var (
-	httpsUser = regexp.MustCompile(`^https://([^/@]+)@[^/]+/([^/]*)`)
-	// token matches the prefixes of Git hosts' tokens, and text that is too long for a user's name.
-	token = regexp.MustCompile(`^(gh[a-z]_|github_pat_|gl[a-z]{2,5}-.{20}|AT[A-Z]{2}[A-Za-z0-9]{8})|.{31}|^[A-Za-z0-9]{20,}$`)
-)
+// token matches the prefixes of Git hosts' tokens, and text that is too long for a user's name.
+var token = regexp.MustCompile(`^(gh[a-z]_|github_pat_|gl[a-z]{2,5}-.{20}|AT[A-Z]{2}[A-Za-z0-9]{8})|.{31}|^[A-Za-z0-9]{20,}$`)
 
 // namesAToken reports whether the user in an https URL looks like a token, which some Git hosts take in that place.
 // A user that the path repeats is the name of an organization, however it looks.
 func namesAToken(repoURL string) bool {
-	parts := httpsUser.FindStringSubmatch(repoURL)
-	return parts != nil && !strings.EqualFold(parts[1], parts[2]) && token.MatchString(parts[1])
+	user := model.HTTPSUser(repoURL)
+	return token.MatchString(user) && !strings.Contains(strings.ToLower(repoURL), "/"+strings.ToLower(user)+"/")
 }
 
 func (n *needs) ofApps(spec *v1alpha1.TenantSpec, missingCRDs []string) {

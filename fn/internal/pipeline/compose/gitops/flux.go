@@ -4,6 +4,7 @@
 package gitops
 
 import (
+	"cmp"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -150,7 +151,7 @@ func sealedSecret(t *model.Tenant, app v1alpha1.App) resource.Resource {
 	spec := sealedSecretSpec{EncryptedData: map[string]string{"identity": app.SealedKey}}
 	switch {
 	case strings.HasPrefix(app.RepoURL, "https://"):
-		spec.EncryptedData, spec.Template.Data = map[string]string{"password": app.SealedKey}, map[string]string{"username": "git"}
+		spec.EncryptedData, spec.Template.Data = map[string]string{"password": app.SealedKey}, map[string]string{"username": cmp.Or(model.HTTPSUser(app.RepoURL), "git")}
 	case app.KnownHosts != "":
 		spec.Template.Data = map[string]string{"known_hosts": app.KnownHosts}
 	}
