@@ -14,11 +14,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// exportedKubeconfig returns a kubeconfig of the shape and size that vCluster writes for Flux, after an edit.
+// exportedKubeconfig returns a kubeconfig of the shape that vCluster writes for Flux, after an edit. It is over twice as long,
+// which shows that the policy has room within the API server's limit on its cost.
 func exportedKubeconfig(t *testing.T, namespace string, edit func(*clientcmdapi.Cluster, *clientcmdapi.AuthInfo)) []byte {
 	t.Helper()
 	const user = "kubernetes-super-admin"
-	pem := bytes.Repeat([]byte("\xfb\xff not a key\n"), 130)
+	pem := bytes.Repeat([]byte("\xfb\xff not a key\n"), 280)
 	cluster := &clientcmdapi.Cluster{Server: "https://vcluster." + namespace + ".svc:443", CertificateAuthorityData: pem}
 	auth := &clientcmdapi.AuthInfo{ClientCertificateData: pem, ClientKeyData: pem}
 	edit(cluster, auth)
@@ -34,16 +35,16 @@ func exportedKubeconfig(t *testing.T, namespace string, edit func(*clientcmdapi.
 
 func TestFluxsKubeconfigCanNameOnlyTheTenantsVirtualCluster(t *testing.T) {
 	t.Parallel()
-	tm := newTeam(t, "")
-	tn, developer := tm.claim("shop", "").waitReady(), tm.developer(hub.Cluster)
+	const tenant = "team-alpha-shop"
+	developer := newGuarded(t, guardedCluster(t), tenant, "").developer
 	secret := func(name string, config []byte) *corev1.Secret {
-		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: tn.namespace}, Data: map[string][]byte{"config": config}}
+		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: tenant}, Data: map[string][]byte{"config": config}}
 	}
 	type (
 		cluster = clientcmdapi.Cluster
 		user    = clientcmdapi.AuthInfo
 	)
-	good := exportedKubeconfig(t, tn.namespace, func(*cluster, *user) {})
+	good := exportedKubeconfig(t, tenant, func(*cluster, *user) {})
 	bad := map[string][]byte{
 		"JSON":                       []byte(`{"users": [{"user": {"tokenFile": "/token"}}]}`),
 		"a key after another ending": fmt.Appendf(nil, "%s    token: a\r    tokenFile: /token\n", good),
@@ -57,12 +58,14 @@ func TestFluxsKubeconfigCanNameOnlyTheTenantsVirtualCluster(t *testing.T) {
 		"a key file":              func(_ *cluster, u *user) { u.ClientKey = "/key" },
 		"a command":               func(_ *cluster, u *user) { u.Exec = &clientcmdapi.ExecConfig{Command: "true"} },
 	} {
-		bad[reason] = exportedKubeconfig(t, tn.namespace, edit)
+		bad[reason] = exportedKubeconfig(t, tenant, edit)
 	}
 
 	const name = "vc-vcluster-flux"
-	eventually(t, "a Secret of another name may hold anything", func() error { return developer.Create(t.Context(), secret("own", bad["a proxy"])) })
-	must(t, refused(developer.Create(t.Context(), secret(name, bad["a proxy"])), "kept for the kubeconfig"))
+	eventually(t, "the policy is in force", func() error {
+		return refused(developer.Create(t.Context(), secret(name, bad["a proxy"]), client.DryRunAll), "kept for the kubeconfig")
+	})
+	must(t, developer.Create(t.Context(), secret("own", bad["a proxy"])))
 	must(t, developer.Create(t.Context(), secret(name, good)))
 	// Base64 ends in three ways, by the length of its input.
 	for _, end := range []string{"\n", "\n\n"} {
