@@ -88,10 +88,14 @@ func testUpgradeFrom(t *testing.T, commit string) {
 	next, err := publishCheckout(t.Context())
 	must(t, err)
 	// The rule that this tries was new in the release after the first.
-	if commit == releasedCommits(t)[0] {
-		tryNewRulesAsWarnings(t, next)
+	warnFirst := commit == releasedCommits(t)[0]
+	if warnFirst {
+		tryNewRulesAsWarnings(t, next, f)
 	}
 	changeTo(next)
+	if warnFirst {
+		enforceNewRules(t, f)
+	}
 	must(t, refused(tryDelete(t, namespace(infrastructureNamespace)), v1alpha1.AnnotationAllowDeletion))
 
 	t.Log("Nothing blocks a rollback.")
@@ -99,9 +103,10 @@ func testUpgradeFrom(t *testing.T, commit string) {
 	changeTo(installed)
 }
 
-// tryNewRulesAsWarnings runs the commands of docs/releasing.md that make the new guards warn, and then enforce them.
-func tryNewRulesAsWarnings(t *testing.T, release *controlplane.Release) {
+// tryNewRulesAsWarnings runs the commands of docs/releasing.md that make the new guards warn, and then enforce them on the hub.
+func tryNewRulesAsWarnings(t *testing.T, release *controlplane.Release, f *fleet) {
 	t.Helper()
+	annotateSpoke(t, f, v1alpha1.AnnotationNewRules+"="+v1alpha1.NewRulesWarn)
 	lenient := testenv.Output(t, exec.CommandContext(t.Context(), "sed", `s/\[Deny\] # new rule/[Warn, Audit]/`, release.InstallFile))
 	_, err := kubectl(t, string(lenient), "apply", "-f", "-")
 	must(t, err)
@@ -109,6 +114,7 @@ func tryNewRulesAsWarnings(t *testing.T, release *controlplane.Release) {
 		out, err := kubectl(t, "", "delete", "namespace", infrastructureNamespace, "--dry-run=server")
 		return errors.Join(err, mentions(out, "Warning:"), mentions(out, v1alpha1.AnnotationAllowDeletion))
 	})
+	waitForWarning(t, hub.Cluster, f.local)
 	_, err = kubectl(t, "", "apply", "-f", release.InstallFile)
 	must(t, err)
 }
