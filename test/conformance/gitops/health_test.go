@@ -51,8 +51,8 @@ func testHealthCheck(t *testing.T, s *site) {
 	waitForHealth("Healthy", "Ready")
 
 	t.Log("A refused edit leaves the tenant running, and only Accepted shows it.")
-	tn.push(declare("hostnames: [shop.elsewhere.example.org]"))
-	waitForHealth("Degraded", "shop.elsewhere.example.org")
+	tn.push(declare("apps: [" + app("web", tn.repo.URL, "../web") + "]"))
+	waitForHealth("Degraded", "leaves the repository")
 
 	t.Log("A failed app shows too.")
 	tn.push(declare(tn.apps("typo")))
