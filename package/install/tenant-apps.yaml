@@ -32,4 +32,4 @@ metadata:
   name: leasehold-app-hooks
 spec:
   policyName: leasehold-app-hooks
-  validationActions: [Deny]
+  validationActions: [Deny] # new rule

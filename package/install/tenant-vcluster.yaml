@@ -46,6 +46,7 @@ spec:
         The Secret vc-vcluster-flux is kept for the kubeconfig that the tenant's virtual cluster writes for Flux. It may name only
         that cluster's Service, with inline credentials. Give your own Secret another name.
 ---
+# This is never only a warning, because apps in a virtual cluster are unsafe without it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
