@@ -258,6 +258,8 @@ func TestPlanListsNothingWhenNothingChanges(t *testing.T) {
 }
 
 func TestPlanDescribesEachChangeToATenant(t *testing.T) {
+	// Traffic between the tenant's own pods closes in both directions.
+	closedBySuspension := append(slices.Repeat([]string{"bravo/demo closed ingress"}, 4), "bravo/demo closed egress")
 	testPlans(t, exitOK, map[string]planCase{
 		"Armed":    {reason: "Arming loses nothing yet, but must be seen.", head: []edit{armJobs}, want: []string{"alpha/shop armed store jobs"}},
 		"Disarmed": {reason: "Disarming must be seen too.", base: []edit{armJobs}, head: []edit{shop("Delete", "Retain")}, want: []string{"alpha/shop changed store jobs"}, says: []string{"no longer armed"}},
@@ -274,7 +276,7 @@ func TestPlanDescribesEachChangeToATenant(t *testing.T) {
 		},
 		"Suspended": {
 			reason: "Grants and ingress follow the lifecycle.", head: []edit{demo("team: bravo", "team: bravo\n  lifecycle: suspended")},
-			want: []string{"bravo/demo changed lifecycle", "bravo/demo lost workload app", "bravo/demo closed ingress", "bravo/demo closed ingress", "bravo/demo closed ingress", "bravo/demo closed ingress"},
+			want: append([]string{"bravo/demo changed lifecycle", "bravo/demo lost workload app"}, closedBySuspension...),
 		},
 		"AccessWhileSuspended": {
 			reason: "The edit is reviewed now.", base: []edit{shop("team: alpha", "team: alpha\n  lifecycle: suspended")}, head: []edit{shop("level: read}", "level: readwrite}")},
@@ -283,7 +285,7 @@ func TestPlanDescribesEachChangeToATenant(t *testing.T) {
 		"AccessAsItIsSuspended": {
 			reason: "No later change shows it by itself.",
 			base:   []edit{demo("team: bravo", "team: bravo\n  workloads: [{name: b}]")}, head: []edit{demo("[{name: b}]", "[{name: b, access: [{datastore: files, level: read}]}]\n  lifecycle: suspended")},
-			want: append([]string{"bravo/demo changed lifecycle", "bravo/demo gained workload b"}, slices.Repeat([]string{"bravo/demo closed ingress"}, 4)...),
+			want: append([]string{"bravo/demo changed lifecycle", "bravo/demo gained workload b"}, closedBySuspension...),
 			says: []string{"read on files, once the tenant is active"},
 		},
 		"NewDeveloper": {

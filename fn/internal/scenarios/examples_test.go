@@ -84,7 +84,7 @@ func TestTenantsSettleOnTheKeysThatPreviewShows(t *testing.T) {
 }
 
 func TestNothingEmptyIsEmittedUnlessItMeansSomething(t *testing.T) {
-	meaningful := []string{"podSelector", "endpointSelector"}
+	meaningful := []string{".podSelector", ".endpointSelector", ".paramRef.selector"}
 	var walk func(path string, value any)
 	walk = func(path string, value any) {
 		switch value := value.(type) {
@@ -98,7 +98,7 @@ func TestNothingEmptyIsEmittedUnlessItMeansSomething(t *testing.T) {
 				walk(path, item)
 			}
 		case map[string]any:
-			if len(value) == 0 && !slices.Contains(meaningful, path[strings.LastIndex(path, ".")+1:]) {
+			if len(value) == 0 && !slices.ContainsFunc(meaningful, func(end string) bool { return strings.HasSuffix(path, end) }) {
 				t.Errorf("%s is an empty map", path)
 			}
 			for key, item := range value {
