@@ -71,7 +71,8 @@ conformance: ## Show our output to its real consumers, in the two halves below: 
 	$(MAKE) conformance-aws
 	$(MAKE) conformance-kubernetes
 
-CONFORMANCE_TEST = go -C test/conformance test -tags conformance -count 1 -timeout 60m -run $(call quote,RUN)
+CONFORMANCE_TEST = LEASEHOLD_TARGET=$@ LEASEHOLD_SEED=$(call quote,SEED) LEASEHOLD_SEEDS=$(call quote,SEEDS) \
+	go -C test/conformance test -tags conformance -count 1 -timeout 60m -run $(call quote,RUN)
 KUBERNETES_HALF := flows cilium node packets engines gitops
 
 conformance-aws: sandbox-needs conformance-programs iam-simulator bin/leasehold ## The real AWS provider, SDK and trivy, on an emulator

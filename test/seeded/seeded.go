@@ -1,7 +1,7 @@
 // Package seeded runs property tests on fixed seeds, so that every failure can be repeated.
 //
 // A test runs on seed 1 alone, unless LEASEHOLD_SEED gives another first seed or LEASEHOLD_SEEDS
-// asks for more of them. `make test SEED=7 SEEDS=20` sets both.
+// asks for more of them. `make test SEED=7 SEEDS=20` sets both. Another make target names itself in LEASEHOLD_TARGET.
 package seeded
 
 import (
@@ -56,7 +56,7 @@ func run(tb testing.TB, seed uint64, test func(seed uint64)) {
 	defer func() {
 		if tb.Failed() {
 			name, _, _ := strings.Cut(tb.Name(), "/")
-			tb.Logf("To repeat this failure: make test SEED=%d RUN=%s", seed, name)
+			tb.Logf("To repeat this failure: make %s SEED=%d RUN=%s", cmp.Or(os.Getenv("LEASEHOLD_TARGET"), "test"), seed, name)
 		}
 	}()
 	test(seed)

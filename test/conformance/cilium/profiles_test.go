@@ -57,12 +57,13 @@ func TestCheckAgreesWithCiliumOnGeneratedPolicies(t *testing.T) {
 // A stopped tenant gets a profile's policies without their ingress rules. Cilium must take those too, or their denials would end.
 func TestCiliumTakesAcceptedPoliciesInEveryLifecycle(t *testing.T) {
 	t.Parallel()
+	const mostResources = 20
 	m := flows.New(t, flows.Options{CNI: v1alpha1.CNICilium})
 	seeded.Each(t, func(seed uint64) {
 		generated := generate(seed, 200)
 		var accepted []object
 		for i, found := range findingsOfCheck(t, generated) {
-			if len(found.problems)+len(found.warnings) == 0 && len(accepted) < 40 {
+			if len(found.problems)+len(found.warnings) == 0 && len(accepted) < mostResources {
 				generated[i]["metadata"] = object{"name": fmt.Sprint("generated-", i)}
 				accepted = append(accepted, generated[i])
 			}

@@ -62,7 +62,7 @@ func app(name, repoURL, path string) string {
 
 // manifest returns the claim. A spec is YAML without its outer braces.
 func (tn *tenant) manifest(spec string) string {
-	return fmt.Sprintf("apiVersion: %s\nkind: Tenant\nmetadata: {name: %s, namespace: %s}\nspec: {team: %[3]s, cluster: %s, %s}\n",
+	return fmt.Sprintf("apiVersion: %s\nkind: Tenant\nmetadata: {name: %s, namespace: %s}\nspec: {team: %[3]s, cluster: %s, workloads: [], %s}\n",
 		v1alpha1.APIVersion, tn.claim.GetName(), team, tn.name, spec)
 }
 

@@ -41,8 +41,11 @@ func (a inspection) mayClash(b inspection) bool {
 	return a.by != b.by && a.side == b.side && a.port == b.port && sameProtocol
 }
 
+// surelyClashes reports whether Cilium is certain to refuse this inspection after an earlier one. It overlooks HTTP rules
+// that follow server names, until a third rule names the same port and peer.
 func (a inspection) surelyClashes(b inspection) bool {
-	return a.mayClash(b) && a.spec == b.spec && a.endPort == b.endPort &&
+	overlooked := a.by == "rules.http" && b.by == "serverNames"
+	return a.mayClash(b) && !overlooked && a.spec == b.spec && a.endPort == b.endPort &&
 		slices.ContainsFunc(a.peers, func(peer string) bool { return slices.Contains(b.peers, peer) })
 }
 

@@ -1,5 +1,5 @@
 # Each case is a CiliumNetworkPolicy's spec or specs, and the field that is wrong in it. A case with no fault is valid.
-# A warning is for what Cilium refuses only with its default settings, or only if two selectors match the same peer.
+# A warning is for what Cilium refuses only with its default settings, or only if two selectors match the same peer, or only in some orders.
 # TestCheckRefusesWhatCiliumDoes, in test/conformance/cilium, asks Cilium's CRD and parser for the same verdicts.
 - spec: {endpointSelector: {}, egressDeny: [{toEntities: [world], toPorts: [{ports: [{port: "25", protocol: TCP}]}]}]}
 - spec: {endpointSelector: {}, ingress: [{}], egress: null}
@@ -102,7 +102,8 @@
     endpointSelector: {}
     ingress: [{toPorts: [&tls {ports: [{port: "443"}], serverNames: [a]}]}]
     egress: [{toPorts: [&http {ports: [{port: "443", protocol: TCP}], rules: {http: [{}]}}, {ports: [{port: "443"}]}]}]
-- {fault: "spec.egress[0].toPorts[1]", spec: {endpointSelector: {}, egress: [{toPorts: [*tls, *http]}]}}
+- {fault: "spec.egress[0].toPorts[1]", spec: {endpointSelector: {}, egress: [{toPorts: [*http, *tls]}]}}
+- {warning: "spec.egress[0].toPorts[1]", spec: {endpointSelector: {}, egress: [{toPorts: [*tls, *http]}]}}
 - fault: spec.egress[1].toPorts[0]
   spec:
     endpointSelector: {}
