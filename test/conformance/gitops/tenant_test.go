@@ -117,7 +117,7 @@ func (tn *tenant) eventually(what string, check func(context.Context) error) {
 	hurried := time.Now()
 	eventually(tn.t, what, func(ctx context.Context) error {
 		providers.Poll(func(mr *object) bool {
-			return tn.owns(mr) && strings.HasPrefix(mr.GetAnnotations()["crossplane.io/composition-resource-name"], "gitops/")
+			return tn.owns(mr) && strings.HasPrefix(mr.GetAnnotations()["crossplane.io/composition-resource-name"], "app/")
 		})
 		err := check(ctx)
 		if err != nil && time.Since(hurried) > hurryInterval {

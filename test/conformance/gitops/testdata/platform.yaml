@@ -8,7 +8,11 @@ spec:
   zone: lower
   roles: [control-plane, workloads]
   providerConfigs: {helm: local}
-  aws: {accountID: "111122223333", region: us-east-1, clusterName: local}
+  aws:
+    accountID: "111122223333"
+    region: us-east-1
+    clusterName: local
+    vpc: {id: vpc-0a1b2c3d4e5f60001, cidr: 10.10.0.0/16, subnetIDs: [subnet-0a1b2c3d4e5f60001, subnet-0a1b2c3d4e5f60002]}
 ---
 apiVersion: leasehold.dev/v1alpha1
 kind: TenantCluster
@@ -17,7 +21,11 @@ metadata:
 spec:
   zone: lower
   providerConfigs: {kubernetes: remote, helm: remote}
-  aws: {accountID: "044455556666", region: eu-west-1, clusterName: remote}
+  aws:
+    accountID: "044455556666"
+    region: eu-west-1
+    clusterName: remote
+    vpc: {id: vpc-0a1b2c3d4e5f60002, cidr: 10.20.0.0/16, subnetIDs: [subnet-0a1b2c3d4e5f60001, subnet-0a1b2c3d4e5f60002]}
 ---
 apiVersion: v1
 kind: Namespace
