@@ -112,3 +112,15 @@ func TestExplainSaysWhereTheClusterFallsShortOfTheNetworkControls(t *testing.T) 
 		}
 	}
 }
+
+func TestExplainNamesASourceThatMayHoldPods(t *testing.T) {
+	for settings, noted := range map[string]bool{"": true, "\n  network: {podCIDRs: [10.10.0.0/17]}": false} {
+		enter(t, shop("  egress: [{host: api.example.com, ports: [443, 8443]}]\n", ""), cluster("cni: cilium", "cni: standard"+settings),
+			cluster("name: shared}", "name: shared, from: {cidrs: [10.10.200.0/24]}}"))
+		explained := run(t, "explain", "--tenant=alpha/shop", "--output=json", ".")
+		explained.expect(t, "The source is admitted.", exitOK, "10.10.200.0/24")
+		if strings.Contains(explained.stdout, "another tenant's pod if that has an address in 10.10.200.0/24") != noted {
+			t.Errorf("with %q, want the note to be there: %t", settings, noted)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 )
 
@@ -29,6 +30,21 @@ func Overlaps(a, b string) bool { return Contains(a, b) || Contains(b, a) }
 // Within reports whether one of some ranges includes all of another.
 func Within(ranges []string, cidr string) bool {
 	return slices.ContainsFunc(ranges, func(outer string) bool { return Contains(outer, cidr) })
+}
+
+// Covered reports whether some ranges together include all of another, as a VPC's subnets may.
+func Covered(ranges []string, cidr string) bool {
+	if Within(ranges, cidr) {
+		return true
+	}
+	if !slices.ContainsFunc(ranges, func(part string) bool { return Contains(cidr, part) }) {
+		return false
+	}
+	whole := netip.MustParsePrefix(cidr).Masked()
+	bits, address := whole.Bits(), whole.Addr().AsSlice()
+	address[bits/8] |= 0x80 >> (bits % 8)
+	upper, _ := netip.AddrFromSlice(address) // It has the length of the address that it came from.
+	return Covered(ranges, netip.PrefixFrom(whole.Addr(), bits+1).String()) && Covered(ranges, netip.PrefixFrom(upper, bits+1).String())
 }
 
 // PodRanges returns the ranges in which a rule for addresses may match pods or nodes. There are none on Cilium, where it never does.
@@ -103,6 +119,19 @@ func internet(c model.Cluster) Peer {
 		return narrower
 	}
 	return peer
+}
+
+// HiddenByInternet returns the parts of an egress range that EKS's agent keeps closed. It turns each exception of the rule for the
+// internet into a denial, and the longest prefix wins. See ComputeMapEntriesFromEndpointRules in https://github.com/aws/aws-network-policy-agent.
+func HiddenByInternet(t *model.Tenant, cidr string) []string {
+	if t.Cluster.OnCilium() || t.Controls.EgressAllowList {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(internet(t.Cluster).Except), func(closed string) bool {
+		meantToBeClosed := Within(exclusiveRanges(t.Cluster), closed) || len(metadataWithin(closed)) > 0
+		named := slices.ContainsFunc(t.Egress, func(entry v1alpha1.Egress) bool { return entry.CIDR == closed })
+		return !Contains(cidr, closed) || meantToBeClosed || named
+	})
 }
 
 func metadataWithin(cidr string) []string {

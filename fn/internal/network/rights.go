@@ -93,17 +93,24 @@ func hostAPI(c model.Cluster) []Peer {
 	return append(Servers(c, c.AWS.VPC.CIDR), apiServer(c)...)
 }
 
-// RoleAccounts returns the ServiceAccounts to which a tenant's profiles give an IAM role of their own.
-func RoleAccounts(t *model.Tenant) []string {
-	var names []string
+// A RoleAccount is a ServiceAccount to which a profile gives an IAM role of its own.
+type RoleAccount struct {
+	Name string
+	// Open means that it gets a flow to STS. Under an egress allow-list, a profile opens traffic only if it names the tier.
+	Open bool
+}
+
+// RoleAccounts returns those of a tenant's profiles.
+func RoleAccounts(t *model.Tenant) []RoleAccount {
+	var accounts []RoleAccount
 	for _, p := range t.Profiles {
 		for _, o := range p.Objects {
 			if o.Kind == "ServiceAccount" && o.Object.GetAnnotations()["eks.amazonaws.com/role-arn"] != "" {
-				names = append(names, o.Name)
+				accounts = append(accounts, RoleAccount{Name: o.Name, Open: p.MayOpenTraffic(t)})
 			}
 		}
 	}
-	return names
+	return accounts
 }
 
 // awsHosts returns the AWS endpoints that the tenant's pods are known to call.
@@ -117,7 +124,8 @@ func awsHosts(t *model.Tenant) []string {
 	if len(hosts) > 0 && t.Controls.TenantKey {
 		hosts = append(hosts, t.Cluster.Host("kms"))
 	}
-	if (t.Cluster.Identity == v1alpha1.IRSA && len(t.Workloads) > 0) || (len(RoleAccounts(t)) > 0 && t.Cluster.AWS.Region != "") {
+	assumesRole := slices.ContainsFunc(RoleAccounts(t), func(account RoleAccount) bool { return account.Open })
+	if (t.Cluster.Identity == v1alpha1.IRSA && len(t.Workloads) > 0) || (assumesRole && t.Cluster.AWS.Region != "") {
 		hosts = append(hosts, t.Cluster.Host("sts"))
 	}
 	return sorted(hosts)

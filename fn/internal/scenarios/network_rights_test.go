@@ -93,11 +93,25 @@ func TestATeamsPolicyGetsAWayToAWSOrAWarning(t *testing.T) {
 	}
 }
 
-func TestAProfilesAccountWithARoleReachesSTS(t *testing.T) {
+func TestAProfilesAccountWithARoleReachesSTSIfTheProfileNamesTheTier(t *testing.T) {
 	const account = `{apiVersion: v1, kind: ServiceAccount, metadata: {name: pusher, annotations: {eks.amazonaws.com/role-arn: "arn:aws:iam::111122223333:role/push"}}}`
-	w := tenant(t, "complianceTier: elevated").editRecord("dev", "cni: cilium").add(profile("push", "{selector: {}, resources: ["+account+"]}"))
-	expectFindings(t, w, "", "a profile gives ServiceAccount pusher a role")
-	expectEqual(t, "STS", true, w.previewed().permits("egress", end{ip: "203.0.113.9", host: "sts.us-east-1.amazonaws.com"}, 443))
+	endpoints := map[string]end{"cilium": {ip: "203.0.113.9", host: "sts.us-east-1.amazonaws.com"}, "standard": {ip: "10.10.5.5"}}
+	for cni, sts := range endpoints {
+		for _, selector := range []string{"{}", namingElevated} {
+			w := tenant(t, "complianceTier: elevated").editRecord("dev", "cni: "+cni).add(profile("push", "{selector: "+selector+", resources: ["+account+"]}"))
+			_, warnings := w.findings()
+			expectEqual(t, cni+" "+selector+": warned", selector != namingElevated, strings.Contains(warnings, "names that tier in the profile's selector"))
+			expectEqual(t, cni+" "+selector+": STS", selector == namingElevated, w.previewed().permits("egress", sts, 443))
+		}
+	}
+}
+
+func TestARangeThatEKSsAgentKeepsPartlyClosedGetsAWarning(t *testing.T) {
+	const wide = "{cidr: 10.0.0.0/8, ports: [9000]}"
+	expectFindings(t, tenant(t, "egress: ["+wide+"]"), "", `spec.egress[0].cidr: "10.0.0.0/8" does not reach 10.10.0.0/16`)
+	expectFindings(t, tenant(t, "egress: ["+wide+", {cidr: 10.10.0.0/16, ports: [9000]}]"), "", "")
+	expectFindings(t, tenant(t, "egress: ["+wide+"]").editRecord("dev", "cni: cilium"), "", "")
+	expectFindings(t, tenant(t, "{complianceTier: elevated, egress: ["+wide+"]}"), "", "")
 }
 
 func TestAWildcardHostMatchesAnyDepth(t *testing.T) {

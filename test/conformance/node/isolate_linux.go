@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -101,8 +102,8 @@ func keepOnlyLogs(folder string) {
 		}
 		return nil
 	})
-	for i := len(others) - 1; i >= 0; i-- {
-		_ = os.Remove(others[i]) // This fails for the folders that hold logs.
+	for _, path := range slices.Backward(others) {
+		_ = os.Remove(path) // This fails for the folders that hold logs.
 	}
 	if _, err := os.Stat(folder); err == nil {
 		log.Printf("The logs of the control plane, the node and the pods are under %s.", folder)

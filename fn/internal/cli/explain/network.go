@@ -69,7 +69,7 @@ func networkGaps(id compliance.ID, t *model.Tenant) []Evidence {
 		gaps = append(gaps, Evidence{Unmet: true, Note: "the TenantCluster's addresses suggest that " + model.IPv6Advice})
 	}
 	if id == compliance.DefaultDeny {
-		return append(gaps, startupGaps(t)...)
+		return slices.Concat(gaps, sourceGaps(t), startupGaps(t))
 	}
 	reachesPods := func(f network.Flow) bool {
 		return f.Direction == network.Egress && f.Transport != network.DNS && f.Peer.MayBePods(t.Cluster)
@@ -79,6 +79,21 @@ func networkGaps(id compliance.ID, t *model.Tenant) []Evidence {
 			"to leave pods out, set spec.network.podCIDRs and podCIDRsExclusive on the TenantCluster"})
 	}
 	return gaps
+}
+
+// sourceGaps names the ranges that a tenant admits, and in which its cluster's record does not rule out pods.
+func sourceGaps(t *model.Tenant) []Evidence {
+	var ranges []string
+	for _, f := range network.Flows(t) {
+		if f.Direction == network.Ingress && f.Peer.MayBePods(t.Cluster) && !slices.Contains(ranges, f.Peer.CIDR) {
+			ranges = append(ranges, f.Peer.CIDR)
+		}
+	}
+	if len(ranges) == 0 {
+		return nil
+	}
+	return []Evidence{{Note: "it admits another tenant's pod if that has an address in " + strings.Join(ranges, " or ") +
+		"; set spec.network.podCIDRs on the TenantCluster, so that this can be checked"}}
 }
 
 // startupGaps says whether a pod can start on one of the tenant's own nodes before Cilium does.

@@ -34,8 +34,9 @@ func checkClusterNetwork(c model.Cluster, found, warnings *problem.List) {
 
 // checkSources checks ranges that tenants admit. If a pod had an address in one, it could reach other tenants.
 func checkSources(c model.Cluster, list string, cidrs []string, found, warnings *problem.List) {
-	const remedy = "give the load balancer subnets of its own, and list only those"
+	const remedy = "give the load balancer subnets of its own, and list only those; until then, running tenants admit the ranges that were last accepted"
 	pods, known := network.PodRanges(c), len(c.NetworkSettings().PodCIDRs) > 0
+	all := slices.Concat(c.GatewaySources().CIDRs, c.NetworkSettings().LoadBalancerCIDRs)
 	for i, cidr := range cidrs {
 		field := fmt.Sprintf("%s[%d]", list, i)
 		prefix, ok := checkCIDR(field, cidr, found)
@@ -45,7 +46,7 @@ func checkSources(c model.Cluster, list string, cidrs []string, found, warnings 
 		case prefix.Bits() < compliance.WidestRange(prefix.Addr()):
 			found.Add(field, "%q is far wider than a subnet; list the subnets that the load balancer is in, and not its clients", cidr)
 		case shared < 0:
-		case known || slices.ContainsFunc(pods, func(pod string) bool { return network.Contains(cidr, pod) }):
+		case known || slices.ContainsFunc(pods, func(pod string) bool { return network.Overlaps(pod, cidr) && network.Covered(all, pod) }):
 			found.Add(field, "%q overlaps %s, where pods have addresses, so without Cilium one tenant could reach another; %s", cidr, pods[shared], remedy)
 		default:
 			warnings.Add(field, "%q lets one tenant reach another if a pod or a node has an address in it; list their ranges in spec.network.podCIDRs, so that this can be checked", cidr)
@@ -95,7 +96,7 @@ func checkPodRanges(c model.Cluster, found, warnings *problem.List) {
 	}
 	if vpc := c.AWS.VPC; vpc != nil {
 		for _, needed := range append([]string{vpc.CIDR}, vpc.EndpointCIDRs...) {
-			if network.Within(settings.PodCIDRs, needed) {
+			if network.Covered(settings.PodCIDRs, needed) {
 				found.Add(field, "true would cut tenants off from %s, which holds their stores or endpoints; narrow spec.network.podCIDRs, or remove it", needed)
 			}
 		}

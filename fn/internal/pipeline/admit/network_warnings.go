@@ -91,8 +91,12 @@ func warnOfAWSRights(t *model.Tenant, spec *v1alpha1.TenantSpec, warnings *probl
 			warnings.Add(fmt.Sprintf("spec.workloads[%d].policies", i), "%q gives "+closed, w.Policies[0], t.ComplianceTier, remedy)
 		}
 	}
-	for _, name := range network.RoleAccounts(t) {
-		warnings.Add("spec.labels", "a profile gives ServiceAccount %s a role, with "+closed, name, t.ComplianceTier, remedy)
+	for _, account := range network.RoleAccounts(t) {
+		sts := ""
+		if !account.Open {
+			sts = "; include STS, unless the platform team names that tier in the profile's selector"
+		}
+		warnings.Add("spec.labels", "a profile gives ServiceAccount %s a role, with "+closed, account.Name, t.ComplianceTier, remedy+sts)
 	}
 }
 
@@ -110,6 +114,9 @@ func warnOfEgress(t *model.Tenant, spec *v1alpha1.TenantSpec, warnings *problem.
 		}
 		if entry.CIDR != "" && len(network.Servers(t.Cluster, entry.CIDR)) == 0 {
 			warnings.Add(field+".cidr", "%q holds only pods and nodes of TenantCluster %s, so it stays closed; remove it", entry.CIDR, t.Cluster.Name)
+		}
+		if hidden := network.HiddenByInternet(t, entry.CIDR); len(hidden) > 0 {
+			warnings.Add(field+".cidr", "%q does not reach %s with EKS's own CNI, where the rule for the internet closes that narrower range; give it an entry of its own", entry.CIDR, hidden[0])
 		}
 	}
 }
