@@ -1,5 +1,5 @@
 # The annotations through which an add-on would act for a tenant. Only those that are new or changed are checked.
-# An update of a pod's status can change its annotations too.
+# An update of a pod's or a Service's status can change its annotations too.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -11,7 +11,7 @@ spec:
       matchExpressions:
         - {key: leasehold.dev/tenant, operator: Exists}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [pods, pods/status, services]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [pods, pods/status, services, services/status]}
       - {apiGroups: [gateway.networking.k8s.io], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [httproutes, grpcroutes, tlsroutes]}
   matchConditions:
     - name: annotations-are-new
@@ -87,7 +87,7 @@ spec:
       matchExpressions:
         - {key: leasehold.dev/tenant, operator: Exists}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [pods, pods/status, services]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [pods, pods/status, services, services/status]}
   matchConditions:
     - name: metadata-is-new
       expression: >-
@@ -96,7 +96,7 @@ spec:
     - name: not-from-a-plugin
       expression: >-
         request.operation == 'CREATE' ||
-        !request.userInfo.username.matches('^(eks:|system:node:|system:serviceaccount:(kube-system|calico-system|cilium):)')
+        !request.userInfo.username.matches('^(eks:|system:node:|system:serviceaccount:(kube-system|calico-system|cilium|metallb-system):)')
   variables:
     - name: now
       expression: object.metadata.?annotations.orValue({})

@@ -18,11 +18,15 @@ spec:
     - name: spec-is-new
       expression: request.operation == 'CREATE' || object.spec != oldObject.spec
   variables:
-    # The pod's spec, or that of the workload's template, as it will be and as it was.
+    # The pod, or the workload's template, as it will be and as it was.
+    - name: pods
+      expression: >-
+        [object, oldObject].map(o, o == null ? {} : request.kind.kind == 'Pod' ? o :
+        request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template : o.spec.template)
+    # Its spec, and the spec that was admitted before. A changed template counts as wholly new, or its rollout would delete pods that it cannot replace.
     - name: specs
       expression: >-
-        [object, oldObject].map(o, o == null ? {} : request.kind.kind == 'Pod' ? o.spec :
-        request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template.spec : o.spec.template.spec)
+        [variables.pods[0], request.kind.kind == 'Pod' || variables.pods[0] == variables.pods[1] ? variables.pods[1] : dyn({})].map(p, p.?spec.orValue({}))
     - name: listed
       expression: namespaceObject.metadata.?annotations[?'leasehold.dev/images']
     - name: prefixes

@@ -1,5 +1,5 @@
 # The fields through which a node or the scheduler would act for a pod, outside its network policies and its namespace.
-# Only what is new is checked, so an object that was admitted earlier can still be changed. Workloads' templates are
+# Only what is new is checked, so a pod that was admitted earlier can still be changed, and a workload scaled. Workloads' templates are
 # checked too, so that `kubectl apply` or a GitOps sync reports the refusal.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -19,11 +19,15 @@ spec:
     - name: spec-is-new
       expression: request.operation == 'CREATE' || object.spec != oldObject.spec
   variables:
-    # The pod's spec, or that of the workload's template, as it will be and as it was.
+    # The pod, or the workload's template, as it will be and as it was.
+    - name: pods
+      expression: >-
+        [object, oldObject].map(o, o == null ? {} : request.kind.kind == 'Pod' ? o :
+        request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template : o.spec.template)
+    # Its spec, and the spec that was admitted before. A changed template counts as wholly new, or its rollout would delete pods that it cannot replace.
     - name: specs
       expression: >-
-        [object, oldObject].map(o, o == null ? {} : request.kind.kind == 'Pod' ? o.spec :
-        request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template.spec : o.spec.template.spec)
+        [variables.pods[0], request.kind.kind == 'Pod' || variables.pods[0] == variables.pods[1] ? variables.pods[1] : dyn({})].map(p, p.?spec.orValue({}))
     # Each container's entry holds the hosts of its probes and hooks.
     - name: hosts
       expression: >-
@@ -112,11 +116,15 @@ spec:
     - name: not-a-pod-with-a-system-class
       expression: "!(request.kind.kind == 'Pod' && params.metadata.name.startsWith('system-'))"
   variables:
-    # The pod's spec, or that of the workload's template, as it will be and as it was.
+    # The pod, or the workload's template, as it will be and as it was.
+    - name: pods
+      expression: >-
+        [object, oldObject].map(o, o == null ? {} : request.kind.kind == 'Pod' ? o :
+        request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template : o.spec.template)
+    # Its spec, and the spec that was admitted before. A changed template counts as wholly new, or its rollout would delete pods that it cannot replace.
     - name: specs
       expression: >-
-        [object, oldObject].map(o, o == null ? {} : request.kind.kind == 'Pod' ? o.spec :
-        request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template.spec : o.spec.template.spec)
+        [variables.pods[0], request.kind.kind == 'Pod' || variables.pods[0] == variables.pods[1] ? variables.pods[1] : dyn({})].map(p, p.?spec.orValue({}))
     - name: classes
       expression: variables.specs.map(s, s.?priorityClassName.orValue(''))
     - name: listed

@@ -10,7 +10,7 @@ spec:
       matchExpressions:
         - {key: leasehold.dev/tenant, operator: Exists}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [services]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [services, services/status]}
   variables:
     # The AWS Load Balancer Controller also serves a Service of another type that has this annotation. No quota counts that one.
     - name: uncounted

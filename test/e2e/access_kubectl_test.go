@@ -16,7 +16,7 @@ func testKubectlGetAll(t *testing.T, c *controlplane.Cluster) {
 		roleRef: {kind: ClusterRole, name: tenant-viewer}, subjects: [{kind: User, name: viewer}]}`, rbacV1, g.name)))
 	for _, user := range []string{"developer", "viewer"} {
 		eventually(t, "`kubectl get all` works for a "+user, func() error {
-			out, err := g.kubectl("", "--as", user, "get", "all")
+			out, err := g.kubectl("--as", user, "get", "all")
 			return errors.Join(err, mentions(out, "deployment.apps/web"), expect(!strings.Contains(out, "Forbidden"), "it prints: %s", out))
 		})
 	}

@@ -5,8 +5,10 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -145,15 +147,38 @@ func (g *guarded) edit(reason string, o *object, patch, refusal string) {
 }
 
 // kubectl runs kubectl in the namespace, as the administrator unless the arguments name a user. It returns all that it prints.
-func (g *guarded) kubectl(input string, args ...string) (string, error) {
+func (g *guarded) kubectl(args ...string) (string, error) {
+	g.t.Helper()
+	return g.shell(`kubectl "$@"`, append([]string{"--namespace", g.name}, args...)...)
+}
+
+// shell runs a script in which kubectl reaches the cluster, and returns all that it prints.
+func (g *guarded) shell(script string, args ...string) (string, error) {
 	g.t.Helper()
 	program, err := controlplane.Asset("kubectl")
 	must(g.t, err)
-	args = append([]string{"--kubeconfig", g.cluster.Kubeconfig, "--cache-dir", g.t.TempDir(), "--namespace", g.name}, args...)
-	cmd := exec.CommandContext(g.t.Context(), program, args...)
-	cmd.Stdin = strings.NewReader(input)
+	cmd := exec.CommandContext(g.t.Context(), "sh", append([]string{"-c", script, "sh"}, args...)...)
+	cmd.Env = []string{"PATH=" + filepath.Dir(program) + ":" + os.Getenv("PATH"), "KUBECONFIG=" + g.cluster.Kubeconfig, "HOME=" + g.t.TempDir()}
 	out, err := cmd.CombinedOutput()
 	return string(out), err
+}
+
+var shellSample = regexp.MustCompile("(?s)```sh\n(.*?)```")
+
+// runDocumented runs the first sample on a page of the manual that contains a text, and returns what it prints.
+func (g *guarded) runDocumented(page, part string) string {
+	g.t.Helper()
+	text, err := os.ReadFile(filepath.Join(testenv.Root(g.t), "docs", page))
+	must(g.t, err)
+	for _, sample := range shellSample.FindAllStringSubmatch(string(text), -1) {
+		if strings.Contains(sample[1], part) {
+			out, err := g.shell(sample[1])
+			must(g.t, err)
+			return out
+		}
+	}
+	g.t.Fatalf("docs/%s has no sample with %q", page, part)
+	return ""
 }
 
 // admittedEarlier stores objects that the policies would refuse, as if they were older than the policies.

@@ -3,7 +3,7 @@
 package e2e
 
 import (
-	"errors"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -34,7 +34,11 @@ func TestAdmissionRules(t *testing.T) {
 	}
 }
 
-const foreignImage = "is not among the images of this Team"
+const (
+	foreignImage = "is not among the images of this Team"
+	// restart is the patch of `kubectl rollout restart`.
+	restart = "spec: {template: {metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}}}}"
+)
 
 func testImagePrefixes(t *testing.T, c *controlplane.Cluster) {
 	digest, otherDigest := "@sha256:"+strings.Repeat("a", 64), "@sha256:"+strings.Repeat("b", 64)
@@ -79,6 +83,7 @@ func testImageFields(t *testing.T, c *controlplane.Cluster) {
 	deployment.SetName("withdrawn")
 	g.admittedEarlier(withdrawn, deployment)
 	g.edit("scaling an earlier Deployment", deployment, "spec: {replicas: 3}", "")
+	g.edit("restarting it", deployment, restart, "withdrawn/web:1")
 	g.edit("changing another field of a running pod", withdrawn, "spec: {activeDeadlineSeconds: 60}", "")
 
 	debug := func(image string) error {
@@ -93,7 +98,8 @@ func testImageFields(t *testing.T, c *controlplane.Cluster) {
 		g.judge("an ephemeral container with "+image, debug(image), refusal)
 		patch := client.RawPatch(types.JSONPatchType, []byte(`[{"op": "replace", "path": "/spec/containers/0/image", "value": "`+image+`"}]`))
 		g.judge("changing a pod to "+image, g.developer.Patch(t.Context(), withdrawn.DeepCopy(), patch, client.DryRunAll), refusal)
-		g.edit("changing a Deployment to "+image, deployment, "spec: {template: {spec: {containers: [{name: app, image: "+image+"}]}}}", refusal)
+		g.edit("changing a Deployment to "+image, deployment,
+			"spec: {template: {spec: {containers: [{name: app, image: "+image+"}], initContainers: null, volumes: null}}}", refusal)
 	}
 }
 
@@ -144,7 +150,7 @@ func testPodFields(t *testing.T, c *controlplane.Cluster) {
 	g.admittedEarlier(earlier, deployment)
 	g.edit("changing another field of an earlier pod", earlier, "spec: {activeDeadlineSeconds: 60}", "")
 	g.edit("scaling an earlier Deployment", deployment, "spec: {replicas: 3}", "")
-	g.edit("adding a volume to it", deployment, "spec: {template: {spec: {volumes: [{name: a, nfs: {server: 192.0.2.2, path: /}}]}}}", "volume a (nfs)")
+	g.edit("restarting it", deployment, restart, "would call 192.0.2.1")
 }
 
 func testPriorityClasses(t *testing.T, c *controlplane.Cluster) {
@@ -170,12 +176,11 @@ func testPriorityClasses(t *testing.T, c *controlplane.Cluster) {
 	deployment := g.workloads(critical)[0]
 	g.admittedEarlier(critical, deployment)
 	g.edit("scaling an earlier Deployment", deployment, "spec: {replicas: 3}", "")
+	g.edit("restarting it", deployment, restart, "could preempt")
 
-	t.Log("The command in docs/releasing.md finds that Deployment.")
-	workloads, err := g.kubectl("", "get", "deployments,statefulsets,cronjobs", "-o", "yaml")
-	must(t, err)
-	out, _ := g.kubectl(workloads, "create", "--dry-run=server", "-f", "-") // It always fails, because the objects exist.
-	must(t, errors.Join(mentions(out, "leasehold-tenant-priority"), mentions(out, `deployments.apps "web"`)))
+	t.Log("The command in docs/releasing.md names that Deployment.")
+	found := g.runDocumented("releasing.md", "--dry-run=server")
+	must(t, expect(regexp.MustCompile(`(?m)^priority deployment.apps/web: .*leasehold-tenant-priority`).MatchString(found), "it prints:\n%s", found))
 }
 
 func testVolumeClaims(t *testing.T, c *controlplane.Cluster) {

@@ -61,6 +61,7 @@ func testDNSAnnotations(t *testing.T, c *controlplane.Cluster) {
 		g.edit("removing it", o, "metadata: {annotations: null}", "")
 	}
 	g.judge("changing it through a pod's status", c.Client.Status().Patch(t.Context(), objects[1], mergePatch(t, change)), foreign)
+	g.judge("changing it through a Service's status", c.Client.Status().Patch(t.Context(), objects[0], mergePatch(t, change)), foreign)
 }
 
 func testNetworkPlugins(t *testing.T, c *controlplane.Cluster) {
@@ -134,7 +135,10 @@ func testLoadBalancers(t *testing.T, c *controlplane.Cluster) {
 	uncounted.SetName("uncounted")
 	g.admittedEarlier(inert, earlier, uncounted)
 	g.edit("changing only the type", inert, "spec: {type: LoadBalancer}", refusal)
-	g.edit("changing only an annotation", earlier, "metadata: {annotations: {"+prefix+"name: other}}", refusal)
+	const rename = "metadata: {annotations: {" + prefix + "name: other}}"
+	g.edit("changing only an annotation", earlier, rename, refusal)
+	g.judge("changing it through the status", c.Client.Status().Patch(t.Context(), earlier.DeepCopy(), mergePatch(t, rename)), refusal)
+	g.judge("the controller's own status", c.Client.Status().Patch(t.Context(), earlier.DeepCopy(), mergePatch(t, "status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}")), "")
 	g.edit("leaving the quota and keeping the load balancer", earlier, "spec: {type: ClusterIP}", "no quota counts")
 	g.edit("changing another field", earlier, "spec: {selector: {app: web}}", "")
 }

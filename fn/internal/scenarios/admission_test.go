@@ -21,14 +21,13 @@ func expectDefaults(t *testing.T, w *world, fields string) {
 
 func TestEachMapOfContainerDefaultsReplacesTheOneBelowItWhole(t *testing.T) {
 	for name, tc := range map[string]struct{ profile, own, want string }{
-		"BuiltIn":       {want: builtInRequests + ", default: {cpu: 500m, memory: 512Mi}"},
-		"Null":          {own: "limits: null", want: builtInRequests + ", default: {cpu: 500m, memory: 512Mi}"},
-		"NoCPULimit":    {own: "limits: {memory: 1Gi}", want: builtInRequests + ", default: {memory: 1Gi}"},
-		"AnEmptyAmount": {own: `limits: {cpu: "", memory: 1Gi}`, want: builtInRequests + ", default: {memory: 1Gi}"},
-		"NoLimit":       {own: "limits: {}", want: builtInRequests},
-		"OnlyALimit":    {own: "requests: {}, limits: {cpu: 2, memory: 1Gi}", want: `defaultRequest: {cpu: "2", memory: 1Gi}, default: {cpu: "2", memory: 1Gi}`},
-		"AProfiles":     {profile: "limits: {cpu: 1}", want: builtInRequests + `, default: {cpu: "1"}`},
-		"ItsOwnWins":    {profile: "requests: {cpu: 50m}, limits: {cpu: 1}", own: "limits: {memory: 1Gi}", want: "defaultRequest: {cpu: 50m, memory: 1Gi}, default: {memory: 1Gi}"},
+		"BuiltIn":    {want: builtInRequests + ", default: {cpu: 500m, memory: 512Mi}"},
+		"Null":       {own: "limits: null", want: builtInRequests + ", default: {cpu: 500m, memory: 512Mi}"},
+		"NoCPULimit": {own: "limits: {memory: 1Gi}", want: builtInRequests + ", default: {memory: 1Gi}"},
+		"NoLimit":    {own: "limits: {}", want: builtInRequests},
+		"OnlyALimit": {own: "requests: {}, limits: {cpu: 2, memory: 1Gi}", want: `defaultRequest: {cpu: "2", memory: 1Gi}, default: {cpu: "2", memory: 1Gi}`},
+		"AProfiles":  {profile: "limits: {cpu: 1}", want: builtInRequests + `, default: {cpu: "1"}`},
+		"ItsOwnWins": {profile: "requests: {cpu: 50m}, limits: {cpu: 1}", own: "limits: {memory: 1Gi}", want: "defaultRequest: {cpu: 50m, memory: 1Gi}, default: {memory: 1Gi}"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, place := range []func(failer, ...string) *world{tenant, remote} {
@@ -50,6 +49,9 @@ func TestContainerDefaultsThatNoPodCouldUseAreRefused(t *testing.T) {
 		"limits: {memroy: 1Gi}":                "limits[memroy]: is not a container's resource",
 		"limits: {requests.cpu: 1}":            "limits[requests.cpu]: is not a container's resource",
 		"limits: {cpu: lots}":                  `limits[cpu]: "lots" is not an amount`,
+		`limits: {memory: ""}`:                 `limits[memory]: "" is not an amount`,
+		"requests: {memory: 128}":              "requests[memory]: 128 is less than a mebibyte",
+		"limits: {hugepages-2Mi: 3Mi}":         "limits[hugepages-2Mi]: 3Mi is not a whole number of those pages; write a multiple of 2Mi",
 		"limits: {cpu: -1}":                    `limits[cpu]: "-1" is not an amount`,
 		"requests: {memory: 512m}":             "requests[memory]: 512m is in thousandths of a byte; write 512Mi",
 		"limits: {example.org/gpu: 500m}":      "limits[example.org/gpu]: 500m is a fraction",

@@ -34,7 +34,7 @@ func BuiltInContainerDefaults() model.ContainerDefaults {
 	return resolveContainerDefaults(&v1alpha1.Accepted{})
 }
 
-// parsed returns the amounts. It leaves out those that are empty or malformed.
+// parsed returns the amounts. It leaves out those that are malformed.
 func (a defaultAmounts) parsed() corev1.ResourceList {
 	amounts := corev1.ResourceList{}
 	for name, text := range a.written {
@@ -63,14 +63,26 @@ func checkAmounts(field string, amounts map[string]v1alpha1.NumberOrString, foun
 		switch amount, ok := model.ParseAmount(string(text)); {
 		case !profile.IsContainerResource(resource):
 			found.Add(at, "is not a container's resource; use %s%s", problem.Or(profile.ContainerResources), problem.DidYouMean(resource, profile.ContainerResources))
-		case !ok && text != "":
+		case !ok:
 			found.Add(at, `%.40q is not an amount; write one such as 1, "250m" or 512Mi`, text)
 		case resource != corev1.ResourceCPU && strings.HasSuffix(string(text), "m") && slices.Contains(profile.ContainerResources, resource):
 			found.Add(at, "%s is in thousandths of a byte; write %sMi for mebibytes", text, strings.TrimSuffix(string(text), "m"))
+		case resource != corev1.ResourceCPU && profile.CanOvercommit(resource) && !amount.IsZero() && amount.Value() < mebibyte:
+			found.Add(at, "%s is less than a mebibyte, because a number counts bytes; write an amount such as 512Mi", text)
 		case !profile.CanOvercommit(resource) && amount.MilliValue()%1000 != 0:
 			found.Add(at, "%s is a fraction, and a node hands out only whole ones; write a whole number", text)
+		case amount.Value()%pageSize(name) != 0:
+			found.Add(at, "%s is not a whole number of those pages; write a multiple of %s", text, strings.TrimPrefix(name, corev1.ResourceHugePagesPrefix))
 		}
 	}
+}
+
+const mebibyte = 1 << 20
+
+// pageSize returns the size of the huge pages that a resource counts, or 1 for any other resource.
+func pageSize(resource string) int64 {
+	size, _ := model.ParseAmount(strings.TrimPrefix(resource, corev1.ResourceHugePagesPrefix))
+	return max(size.Value(), 1)
 }
 
 // checkRequestsFitLimits finds the defaults for which the API server would refuse the LimitRange, or every pod that takes them.
