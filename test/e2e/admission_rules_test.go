@@ -28,6 +28,7 @@ func TestAdmissionRules(t *testing.T) {
 		"route targets":    testRouteTargets,
 		"volume claims":    testVolumeClaims,
 		"Argo CD's Secret": testArgoCDIsNoAdministrator,
+		"Argo CD's hooks":  testDeleteHooks,
 		"kubectl get all":  testKubectlGetAll,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, c) })
@@ -220,4 +221,19 @@ func testArgoCDIsNoAdministrator(t *testing.T, c *controlplane.Cluster) {
 		return refused(tryCreate(t, c.Client, g.annotated(release, "argocd.argoproj.io/tracking-id: 'web:/Secret:helm/state'")), "Helm release")
 	})
 	must(t, tryCreate(t, c.Client, release))
+}
+
+func testDeleteHooks(t *testing.T, c *controlplane.Cluster) {
+	g := newGuarded(t, c, "argocd", "")
+	const hooked = "metadata: {finalizers: [post-delete-finalizer.argocd.argoproj.io]}"
+	app := parse(t, "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: web, namespace: argocd}, spec: {project: shop, destination: {}}}")
+	must(t, c.Apply(t.Context(), app))
+	must(t, c.Client.Patch(t.Context(), app, mergePatch(t, hooked)))
+	g.judge("labelling an Application that has a hook", c.Client.Patch(t.Context(), app, mergePatch(t, "metadata: {labels: {leasehold.dev/tenant: shop}}")), "")
+
+	g.runDocumented("releasing.md", "finalizers")
+	must(t, expect(len(get(t, c, app).GetFinalizers()) == 0, "the command in docs/releasing.md leaves the finalizer"))
+	eventually(t, "it cannot come back", func() error {
+		return refused(c.Client.Patch(t.Context(), app, mergePatch(t, hooked), client.DryRunAll), "PostDelete")
+	})
 }

@@ -11,8 +11,8 @@ import (
 )
 
 type clustersCommand struct {
-	File  string `arg:""                                                                  help:"The fleet file, or - for standard input."`
-	Local string `help:"Print the records for the Crossplane that runs on this cluster." placeholder:"NAME"`
+	File  string  `arg:""                                                                  help:"The fleet file, or - for standard input."`
+	Local *string `help:"Print the records for the Crossplane that runs on this cluster." placeholder:"NAME"`
 }
 
 func (*clustersCommand) Help() string {
@@ -29,8 +29,8 @@ Examples:
 // other also depends on records in other files.
 func (c *clustersCommand) Run(s Streams) error {
 	fleet := fleetfile.Clusters(load.Mappings(c.File, s.In))
-	if c.Local != "" && len(fleet.Objects) > 0 && len(fleet.Problems) == 0 {
-		served, err := fleetfile.ServedFrom(c.Local, fleet.Objects)
+	if c.Local != nil && len(fleet.Objects) > 0 && len(fleet.Problems) == 0 {
+		served, err := fleetfile.ServedFrom(*c.Local, fleet.Objects)
 		if err != nil {
 			return err
 		}

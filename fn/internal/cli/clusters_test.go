@@ -22,11 +22,10 @@ func TestOneFleetFileServesACrossplaneOnEachCluster(t *testing.T) {
 		fleet, local string
 		printed      []string
 	}{
-		"First":          {fleet: fleetWithACrossplaneOnEach, local: "east-dev", printed: []string{"east-dev"}},
-		"Second":         {fleet: fleetWithACrossplaneOnEach, local: "east-prod", printed: []string{"east-prod"}},
-		"NoneIsMarked":   {fleet: strings.ReplaceAll(fleetWithACrossplaneOnEach, "local: true", ""), local: "east-prod", printed: []string{"east-prod"}},
-		"TheOnlyHub":     {fleet: withOneHub, local: "east-dev", printed: []string{"east-dev", "east-prod"}},
-		"AnotherHubsOwn": {fleet: withOneHub, local: "east-prod", printed: []string{"east-prod"}},
+		"First":        {fleet: fleetWithACrossplaneOnEach, local: "east-dev", printed: []string{"east-dev"}},
+		"Second":       {fleet: fleetWithACrossplaneOnEach, local: "east-prod", printed: []string{"east-prod"}},
+		"NoneIsMarked": {fleet: strings.ReplaceAll(fleetWithACrossplaneOnEach, "local: true", ""), local: "east-prod", printed: []string{"east-prod"}},
+		"TheOnlyHub":   {fleet: withOneHub, local: "east-dev", printed: []string{"east-dev", "east-prod"}},
 	} {
 		records := runWith(t, tc.fleet, "clusters", "--local", tc.local, "-")
 		for _, cluster := range tc.printed {
@@ -39,5 +38,8 @@ func TestOneFleetFileServesACrossplaneOnEachCluster(t *testing.T) {
 			api + "kind: Tenant\nmetadata: {name: app, namespace: north}\nspec: {team: north, workloads: [], cluster: " + tc.local + "}\n"
 		runWith(t, records.stdout+tenant, "check", "-").expect(t, name, exitOK, "1 tenant")
 	}
-	runWith(t, fleetWithACrossplaneOnEach, "clusters", "--local", "west", "-").expect(t, "The choices are named.", exitInvalid, "use east-dev or east-prod")
+	for _, name := range []string{"west", ""} {
+		runWith(t, fleetWithACrossplaneOnEach, "clusters", "--local", name, "-").expect(t, "The choices are named.", exitInvalid, "use east-dev or east-prod")
+	}
+	runWith(t, withOneHub, "clusters", "--local", "east-prod", "-").expect(t, "Its hub serves it already.", exitInvalid, "is a remote cluster of east-dev")
 }

@@ -16,11 +16,16 @@ var (
 
 func TestAPlanSaysWhatHappensInAVirtualCluster(t *testing.T) {
 	restart := []string{"bravo/demo warning virtual cluster", "bravo/demo changed resources", "TenantCluster dev changed [bravo/demo]"}
+	movedUp := []string{"bravo/demo opened ingress", "bravo/demo opened egress", "bravo/demo warning app web", "bravo/demo warning app web"}
 	testPlans(t, exitOK, map[string]planCase{
 		"MovingUp": {
 			reason: "The app's old copy stays.", base: []edit{withHelm, demoWithApp}, head: []edit{demoMovedUp},
-			want: []string{"bravo/demo changed isolation.mode", "bravo/demo opened ingress", "bravo/demo opened egress", "bravo/demo warning app web"},
-			says: []string{"holding quota", "kustomize.toolkit.fluxcd.io/name=web"},
+			want: append([]string{"bravo/demo changed isolation.mode"}, movedUp...),
+			says: []string{"holding quota", "kustomize.toolkit.fluxcd.io/name=web", "split its writes"},
+		},
+		"MovingUpToAnotherFolder": {
+			reason: "Nothing on the host is pruned.", base: []edit{withHelm, demoWithApp}, head: []edit{demoMovedUp, demo("{name: web,", "{name: web, path: inside,")},
+			want: append([]string{"bravo/demo changed apps[web].path", "bravo/demo changed isolation.mode"}, movedUp...),
 		},
 		"KeepingNamespaces": {
 			reason: "An object in another namespace is another object.", base: []edit{withHelm, demoWithApp, demoMovedUp},

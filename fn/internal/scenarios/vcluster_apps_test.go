@@ -26,6 +26,7 @@ func TestMovingUpTakesAppsInsideAndLeavesWhatTheyApplied(t *testing.T) {
 			spec.sourceRef.name: web, spec.path: k8s, spec.prune: true, spec.deletionPolicy: Orphan, spec.suspend: false}`)
 		expect(t, w.chartValues(), `{controlPlane.proxy.extraSANs: [vcluster.team-alpha-shop.svc], exportKubeConfig: {server: "https://localhost:8443",
 			additionalSecrets: [{name: vc-vcluster-flux, server: "https://vcluster.team-alpha-shop.svc:443"}]}}`)
+		expect(t, w.chartValues(), "sync.toHost.podDisruptionBudgets.enabled: true")
 		inside := w.documents("vcluster")
 		expect(t, inside[len(inside)-1],
 			"{kind: ClusterRoleBinding, roleRef.name: cluster-admin, subjects: [{kind: ServiceAccount, name: leasehold-deployer, namespace: team-alpha-shop}]}")

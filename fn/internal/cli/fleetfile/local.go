@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"leasehold.dev/leasehold/fn/internal/cli/load"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 )
@@ -30,6 +32,10 @@ func ServedFrom(name string, clusters []*load.Object) ([]*load.Object, error) {
 	if slices.Equal(locals, []*load.Object{hub}) {
 		return clusters, nil
 	}
+	if len(locals) == 1 && isRemote(hub) {
+		return nil, fmt.Errorf("--local %q is a remote cluster of %s, and two Crossplanes must never serve one; use --local %[2]s, "+
+			"or give it local: true in place of providerConfigs.kubernetes", name, locals[0].Name)
+	}
 	// A name that is there twice keeps both records, so that the repeat is reported.
 	served := slices.DeleteFunc(slices.Clone(clusters), func(c *load.Object) bool { return c.Name != name })
 	for _, c := range served {
@@ -41,4 +47,9 @@ func ServedFrom(name string, clusters []*load.Object) ([]*load.Object, error) {
 func specOf(cluster *load.Object) map[string]any {
 	spec, _ := cluster.Value["spec"].(map[string]any)
 	return spec
+}
+
+func isRemote(cluster *load.Object) bool {
+	config, _, _ := unstructured.NestedString(specOf(cluster), "providerConfigs", "kubernetes")
+	return config != ""
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 )
@@ -26,10 +28,33 @@ func principalsOf(p *admit.Platform, t *model.Tenant) []string {
 
 func (c *changes) developers(before, after []string) {
 	list := func(t Type, principals, others []string) {
-		if extra := slices.DeleteFunc(slices.Clone(principals), func(arn string) bool { return slices.Contains(others, arn) }); len(extra) > 0 {
-			c.add(t, "developers", "access to the namespace for %s", strings.Join(extra, ", "))
+		if extra := onlyIn(principals, others); extra != "" {
+			c.add(t, "developers", "access to the namespace for %s", extra)
 		}
 	}
 	list(Gained, after, before)
 	list(Lost, before, after)
+}
+
+func onlyIn(principals, others []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(principals), func(arn string) bool { return slices.Contains(others, arn) }), ", ")
+}
+
+// hubAccess describes whom a record's edit lets into a hub, or shuts out. It shows in no tenant's changes if the hub hosts none of the Team's.
+func (r *Record) hubAccess(head *declared.Set) []string {
+	var lines []string
+	for _, team := range head.Records {
+		name := team.Object.Name
+		if team.Kind.Name != v1alpha1.KindTeam || (r.Kind != v1alpha1.KindTenantCluster && r.String() != team.Object.String()) {
+			continue
+		}
+		before, after := admit.ClaimReaders(r.undone().Team(name), r.undone()), admit.ClaimReaders(head.Platform.Team(name), head.Platform)
+		if gained := onlyIn(after, before); gained != "" {
+			lines = append(lines, "lets "+gained+" into the hub, to read the claims of Team "+name)
+		}
+		if lost := onlyIn(before, after); lost != "" {
+			lines = append(lines, "no longer lets "+lost+" into the hub only to read the claims of Team "+name)
+		}
+	}
+	return lines
 }

@@ -57,6 +57,9 @@ func compareRecords(base, head *declared.Set, known Known) (records []*Record, r
 		records = append(records, r)
 	}
 	applied.Platform = declared.NewPlatform(applied.Records)
+	for _, r := range records {
+		r.Changes = append(r.Changes, r.hubAccess(applied)...)
+	}
 	return records, refused, applied
 }
 

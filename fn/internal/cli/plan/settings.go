@@ -61,9 +61,12 @@ func (c *changes) settings(before, after *model.Tenant) {
 	c.extraKinds(before, after)
 	for _, was := range before.Apps {
 		i := slices.IndexFunc(after.Apps, func(is v1alpha1.App) bool { return is.Name == was.Name })
-		if i < 0 {
+		switch {
+		case i < 0:
 			c.add(Changed, "app "+was.Name, "what it deployed stays, and is no longer synced")
-		} else if is := after.Apps[i]; is.RepoURL != was.RepoURL || is.Branch != was.Branch || path.Clean(is.Path) != path.Clean(was.Path) {
+		case before.InVCluster() != after.InVCluster():
+			// The app starts afresh inside the virtual cluster, so a new source prunes nothing.
+		case after.Apps[i].RepoURL != was.RepoURL || after.Apps[i].Branch != was.Branch || path.Clean(after.Apps[i].Path) != path.Clean(was.Path):
 			c.add(Pruned, "app "+was.Name, "GitOps deletes what it deployed and its new source lacks, volume claims included")
 		}
 	}

@@ -203,7 +203,7 @@ func ClusterProblems(c *Cluster, p *Platform) problem.List {
 	for _, other := range others {
 		hasLocal = hasLocal || other.Spec.Local
 		if c.Spec.Local && other.Spec.Local {
-			found.Add("spec.local", "true is set on TenantCluster %s too; mark only the one where Crossplane runs", other.Name)
+			found.Add("spec.local", "true is set on TenantCluster %s too; mark only the one where Crossplane runs, as `leasehold clusters --local` does", other.Name)
 		}
 		if c.Spec.AWS.ClusterName != "" && c.Spec.AWS.AccountID != "" && c.Model().EKSARN() == other.Model().EKSARN() {
 			found.Add("spec.aws.clusterName", "%q is the EKS cluster of TenantCluster %s too; remove the newer record, and give its name to the older as an alias", c.Spec.AWS.ClusterName, other.Name)

@@ -37,6 +37,20 @@ func TeamClusters(t *Team, p *Platform) ([]model.Cluster, problem.List) {
 	return append(hosts, hubs...), found.Sorted()
 }
 
+// ClaimReaders returns the principals of a Team that are let into a hub which hosts none of its tenants.
+func ClaimReaders(t *Team, p *Platform) []string {
+	if t == nil {
+		return nil
+	}
+	clusters, _ := TeamClusters(t, p)
+	for _, c := range p.Clusters {
+		if c.Spec.Local && !couldHost(t, c) && slices.ContainsFunc(clusters, func(m model.Cluster) bool { return m.Name == c.Name }) {
+			return c.Model().Principals(t.Spec.Developers.PrincipalARNs)
+		}
+	}
+	return nil
+}
+
 // couldHost reports whether any tenant of a Team could be placed on a cluster.
 func couldHost(t *Team, c *Cluster) bool {
 	to := c.Spec.DedicatedTo

@@ -70,6 +70,8 @@ func baseValues(t *model.Tenant) *values {
 	// ServiceAccounts are synced because the IAM roles trust their copies on the host. Endpoints are not,
 	// because hand-written ones could steer the gateway to another tenant's pods.
 	v.Sync.ToHost.ServiceAccounts.Enabled = true
+	// Apps were written for the host, whose drains respect only the budgets that are there.
+	v.Sync.ToHost.PodDisruptionBudgets.Enabled = t.HasVirtualApps()
 	return v
 }
 

@@ -71,7 +71,9 @@ type sync struct {
 		ServiceAccounts toggle `json:"serviceAccounts"`
 		Endpoints       toggle `json:"endpoints"`
 		EndpointSlices  toggle `json:"endpointSlices"`
-		GatewayAPI      struct {
+		// PodDisruptionBudgets is left out unless it is on, because a new value restarts the control plane.
+		PodDisruptionBudgets toggle `json:"podDisruptionBudgets,omitzero"`
+		GatewayAPI           struct {
 			HTTPRoutes toggle `json:"httpRoutes"`
 		} `json:"gatewayApi,omitzero"`
 		Pods struct {
