@@ -3,12 +3,13 @@ package wire
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
 
 // Encode converts a struct or a map as encoding/json would, but leaves out two things that would keep
@@ -23,7 +24,7 @@ func Encode(value any) (*structpb.Struct, error) {
 	if !ok {
 		return nil, fmt.Errorf("cannot encode %T as an object", value)
 	}
-	dropNulls(object)
+	resource.DropNulls(object)
 	dropUnsetSections(object)
 	// For a remote cluster, the Kubernetes object is the manifest of a provider-kubernetes Object.
 	manifest, _, _ := unstructured.NestedFieldNoCopy(object, "spec", "forProvider", "manifest")
@@ -31,21 +32,6 @@ func Encode(value any) (*structpb.Struct, error) {
 		dropUnsetSections(wrapped)
 	}
 	return structpb.NewStruct(object)
-}
-
-// dropNulls deletes the null members of every object inside a value.
-func dropNulls(value any) {
-	switch value := value.(type) {
-	case map[string]any:
-		maps.DeleteFunc(value, func(_ string, member any) bool { return member == nil })
-		for _, member := range value {
-			dropNulls(member)
-		}
-	case []any:
-		for _, item := range value {
-			dropNulls(item)
-		}
-	}
 }
 
 // dropUnsetSections deletes a built-in object's spec and status if nothing is set in them.

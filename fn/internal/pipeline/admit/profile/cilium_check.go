@@ -2,6 +2,7 @@ package profile
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/netip"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
+	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
 
 // CiliumFindings are the faults of a profile's network policies that only Cilium has. The API server accepts most of them.
@@ -65,7 +67,12 @@ type ciliumCheck struct {
 func (c *ciliumCheck) policy(raw []byte, field string) {
 	var policy ciliumPolicy
 	var loose map[string]any
-	if !decodes(raw, &policy) || !decodes(raw, &loose) {
+	if !decodes(raw, &loose) {
+		return
+	}
+	// Cilium never sees a null field, and a null label would decode as an empty one.
+	resource.DropNulls(loose)
+	if stored, err := json.Marshal(loose); err != nil || !decodes(stored, &policy) {
 		return
 	}
 	if policy.Spec == nil && policy.Specs == nil {
@@ -84,7 +91,7 @@ func (c *ciliumCheck) policy(raw []byte, field string) {
 
 func element(field string, i int) string { return fmt.Sprintf("%s[%d]", field, i) }
 
-// findEmptyEntries adds a problem for each null in a list. The API server drops a null field, and refuses a null entry.
+// findEmptyEntries adds a problem for each null in a list, which the API server refuses.
 func findEmptyEntries(value any, field string, problems *problem.List) {
 	switch value := value.(type) {
 	case map[string]any:

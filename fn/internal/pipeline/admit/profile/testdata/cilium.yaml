@@ -19,6 +19,7 @@
 - {fault: "specs[1].endpointSelector", specs: [{endpointSelector: {}, egress: [{}]}, {egress: [{}]}]}
 - {fault: spec.endpointSelector, spec: {endpointSelector: {matchLabels: {app: "web*"}}, egress: [{}]}}
 - {fault: spec.endpointSelector.matchLabels, spec: {endpointSelector: {matchLabels: {a b: c}}, egress: [{}]}}
+- spec: {endpointSelector: {matchLabels: {a b: null}}, egress: [{}]}
 - fault: spec.endpointSelector.matchLabels
   spec: {endpointSelector: {matchLabels: {sixty-characters-suit-kubernetes-and-are-too-many-for-cilium: c}}, egress: [{}]}
 - {fault: "spec.egress[0].toEndpoints[0]", spec: {endpointSelector: {}, egress: [{toEndpoints: [{matchExpressions: [{key: a, operator: In}]}]}]}}
