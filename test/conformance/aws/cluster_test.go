@@ -30,13 +30,13 @@ func (tn *tenant) editCluster(fields string) *tenant {
 	return tn
 }
 
-// labelled returns the provider-aws resources that have a label.
-func labelled(label, value string) []*object {
-	return lab.Controllers.Find(func(mr *object) bool { return mr.GetLabels()[label] == value && standin.Serves(mr.GroupVersionKind()) })
+// labelled selects the provider-aws resources that have a label.
+func labelled(label, value string) func(*object) bool {
+	return func(mr *object) bool { return mr.GetLabels()[label] == value && standin.Serves(mr.GroupVersionKind()) }
 }
 
-// awaitTags waits until each resource with a label that takes tags has exactly some declared ones in AWS. It returns their kinds.
-func awaitTags(t *testing.T, label, value string, want map[string]any) (kinds []standin.Kind) {
+// awaitTags waits until each selected resource that takes tags has exactly some declared ones in AWS. It returns their kinds.
+func awaitTags(t *testing.T, selected func(*object) bool, want map[string]any) (kinds []standin.Kind) {
 	t.Helper()
 	declared := func(fields map[string]any, path string) map[string]any {
 		all, _ := field(fields, path).(map[string]any)
@@ -49,7 +49,7 @@ func awaitTags(t *testing.T, label, value string, want map[string]any) (kinds []
 	var tagged []*object
 	eventually(t, "the provider has applied the tags", func() error {
 		// The provider adds its own tags to every kind that takes any, so this finds those that Leasehold forgot too.
-		tagged = slices.DeleteFunc(labelled(label, value), func(mr *object) bool { return field(mr.Object, "spec.forProvider.tags") == nil })
+		tagged = slices.DeleteFunc(lab.Controllers.Find(selected), func(mr *object) bool { return field(mr.Object, "spec.forProvider.tags") == nil })
 		for _, mr := range tagged {
 			if atRest, _ := lab.Provider.AtRest(mr); !atRest || !maps.Equal(want, declared(mr.Object, "spec.forProvider.tags")) {
 				return errors.Join(fmt.Errorf("%s is busy, or asks for %s", keyOf(mr), text(mr, "spec.forProvider.tags")), holds(mr, "Synced"))
@@ -93,15 +93,19 @@ func TestAClusterChangesUnderARunningTenant(t *testing.T) {
 	}})
 	developers := fmt.Sprintf("developers: {principalARNs: [%q]}", c.Seeded.NodeRoleARN)
 	tn := newTenantOn(t, c, v1alpha1.TierElevated, developers, everyKind(v1alpha1.Retain)).settle()
-	team, done := tn.team.GetName(), len(tn.operations())
-	awaitTags(t, v1alpha1.LabelTeam, team, map[string]any{"env": "dev"})
+	done, ofTeam, ofRecord := len(tn.operations()), labelled(v1alpha1.LabelTeam, tn.team.GetName()), labelled(v1alpha1.Group+"/cluster", "growing")
+	// The developers are also let into the hub, where the other cluster's tags do not belong.
+	onHub := func(mr *object) bool { return ofTeam(mr) && strings.HasPrefix(keyOf(mr), "access-entry/"+hubCluster.Record.GetName()+"/") }
+	onCluster := func(mr *object) bool { return ofTeam(mr) && !onHub(mr) }
+	awaitTags(t, onCluster, map[string]any{"env": "dev"})
 
 	editSpec(t, tn.team, `tags: {owner: "Zoë +1@example.org", "a key:_./=+-@": v, empty: ""}`)
 	tn.editCluster(fmt.Sprintf("tags: {env: test, Owner: platform}, vpc: {subnetIDs: %s, nodeSecurityGroupIDs: %s}", asJSON(subnets), asJSON(c.Seeded.NodeSecurityGroupIDs)))
-	kinds := awaitTags(t, v1alpha1.LabelTeam, team, map[string]any{"env": "test", "owner": "Zoë +1@example.org", "a key:_./=+-@": "v", "empty": ""})
+	mustInclude(t, awaitTags(t, onHub, map[string]any{"owner": "Zoë +1@example.org", "a key:_./=+-@": "v", "empty": ""}), standin.AccessEntry)
+	kinds := awaitTags(t, onCluster, map[string]any{"env": "test", "owner": "Zoë +1@example.org", "a key:_./=+-@": "v", "empty": ""})
 	mustInclude(t, kinds, standin.Key, standin.SecurityGroup, standin.IngressRule, standin.NodeGroup, standin.Role, standin.AccessEntry)
 	mustInclude(t, kinds, slices.DeleteFunc(standin.Kinds(), func(kind standin.Kind) bool { return !kind.IsStore() })...)
-	mustInclude(t, awaitTags(t, v1alpha1.Group+"/cluster", "growing", map[string]any{"env": "test", "Owner": "platform"}), standin.OIDCProvider, standin.Role)
+	mustInclude(t, awaitTags(t, ofRecord, map[string]any{"env": "test", "Owner": "platform"}), standin.OIDCProvider, standin.Role)
 	tn.settle().staysAtRest()
 	checkNetwork(t, tn, subnets)
 	reported := text(get(t, c.Record), "status.clusterSecurityGroupID")
@@ -109,8 +113,8 @@ func TestAClusterChangesUnderARunningTenant(t *testing.T) {
 
 	editSpec(t, tn.team, "tags: null")
 	tn.editCluster("tags: null")
-	awaitTags(t, v1alpha1.LabelTeam, team, nil)
-	awaitTags(t, v1alpha1.Group+"/cluster", "growing", nil)
+	awaitTags(t, ofTeam, nil)
+	awaitTags(t, ofRecord, nil)
 	must(t, tn.settle().changedInPlace(done))
 }
 
@@ -142,11 +146,11 @@ func TestATeamsTagsReachBackupsAndPodIdentities(t *testing.T) {
 	scenario(t)
 	store := fmt.Sprintf("datastores: [{name: table, kind: %s}]", v1alpha1.KeyValue)
 	tn := newTenantOn(t, clusterFor(t, v1alpha1.TierHIPAA), v1alpha1.TierHIPAA, "tags: {owner: first}", store).settle()
-	team, done := tn.team.GetName(), len(tn.operations())
-	mustInclude(t, awaitTags(t, v1alpha1.LabelTeam, team, map[string]any{"owner": "first"}), standin.BackupVault, standin.BackupPlan, standin.PodIdentityAssociation)
+	ofTeam, done := labelled(v1alpha1.LabelTeam, tn.team.GetName()), len(tn.operations())
+	mustInclude(t, awaitTags(t, ofTeam, map[string]any{"owner": "first"}), standin.BackupVault, standin.BackupPlan, standin.PodIdentityAssociation)
 
 	editSpec(t, tn.team, "tags: {owner: null, cost-centre: second}")
 	tn.pass()
-	awaitTags(t, v1alpha1.LabelTeam, team, map[string]any{"cost-centre": "second"})
+	awaitTags(t, ofTeam, map[string]any{"cost-centre": "second"})
 	must(t, tn.settle().changedInPlace(done))
 }
