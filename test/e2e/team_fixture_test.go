@@ -103,7 +103,7 @@ func (tm *team) cluster() *object {
 // intercept runs a hook on the AWS calls made for the team's tenants, until remove is called or the test ends.
 func (tm *team) intercept(hook standin.Hook) (remove func()) {
 	remove = cloud.Intercept(func(call standin.Call) error {
-		if call.Labels[claimNamespaceLabel] != tm.name {
+		if owner, _ := claimOf(call.Labels); owner != tm.name {
 			return nil
 		}
 		return hook(call)

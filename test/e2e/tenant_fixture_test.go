@@ -233,8 +233,18 @@ func (tn *tenant) composed() map[string]*object {
 	return all
 }
 
+// claimOf returns the team and the tenant whose claim composed a managed resource. Crossplane removes its labels
+// before it deletes a resource that is no longer composed, so then Leasehold's labels are read.
+func claimOf(labels map[string]string) (team, name string) {
+	if labels[claimNameLabel] == "" && labels[v1alpha1.LabelTenant] != "" {
+		return labels[v1alpha1.LabelTeam], labels[v1alpha1.LabelTenant]
+	}
+	return labels[claimNamespaceLabel], labels[claimNameLabel]
+}
+
 func (tn *tenant) owns(labels map[string]string) bool {
-	return labels[claimNamespaceLabel] == tn.team.name && labels[claimNameLabel] == tn.claim.GetName()
+	team, name := claimOf(labels)
+	return team == tn.team.name && name == tn.claim.GetName()
 }
 
 // poll makes the providers check the tenant's resources for drift.

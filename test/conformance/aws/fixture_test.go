@@ -143,8 +143,11 @@ func (tn *tenant) store(name string) v1alpha1.DatastoreStatus {
 	return v1alpha1.DatastoreStatus{}
 }
 
+// owns reports whether a provider-aws resource is the tenant's. It goes by Leasehold's labels, because Crossplane
+// removes its own before it deletes a resource that is no longer composed.
 func (tn *tenant) owns(mr *object) bool {
-	return mr.GetLabels()["crossplane.io/claim-namespace"] == tn.team.GetName() && standin.Serves(mr.GroupVersionKind())
+	labels := mr.GetLabels()
+	return labels[v1alpha1.LabelTeam] == tn.team.GetName() && labels[v1alpha1.LabelTenant] == tenantName && standin.Serves(mr.GroupVersionKind())
 }
 
 func keyOf(mr *object) string { return mr.GetAnnotations()["crossplane.io/composition-resource-name"] }

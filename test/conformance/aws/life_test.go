@@ -172,9 +172,18 @@ func (l *life) destroy() {
 			t.Errorf("%s should be in AWS: %v", key, stays)
 		}
 	}
+	deleted := map[string]bool{}
 	for _, o := range l.operations() {
-		if _, ofStore := l.stores[o.Key()]; ofStore && o.Verb == standin.Delete && !strings.HasSuffix(text(o.Resource, "spec.providerConfigRef.name"), "-teardown") {
-			t.Errorf("Another credential than teardown did this: %s", o)
+		if _, ofStore := l.stores[o.Key()]; ofStore && o.Verb == standin.Delete {
+			deleted[o.Key()] = true
+			if !strings.HasSuffix(text(o.Resource, "spec.providerConfigRef.name"), "-teardown") {
+				t.Errorf("Another credential than teardown did this: %s", o)
+			}
+		}
+	}
+	for _, kind := range catalogue.Kinds() {
+		if !deleted[keyOf(l.primary(kind))] {
+			t.Errorf("No operation deleted the %s store", kind)
 		}
 	}
 	var found struct {

@@ -109,7 +109,7 @@ func reconciled(o *object) error {
 func (tn *tenant) managed() []*object {
 	return providers.Find(func(mr *object) bool {
 		labels := mr.GetLabels()
-		return labels["crossplane.io/claim-name"] == tn.claim.GetName() && labels["crossplane.io/claim-namespace"] == tn.claim.GetNamespace()
+		return labels[v1alpha1.LabelTenant] == tn.claim.GetName() && labels[v1alpha1.LabelTeam] == tn.claim.GetNamespace()
 	})
 }
 
