@@ -95,13 +95,14 @@ func TestAClusterChangesUnderARunningTenant(t *testing.T) {
 	tn := newTenantOn(t, c, v1alpha1.TierElevated, developers, everyKind(v1alpha1.Retain)).settle()
 	done, ofTeam, ofRecord := len(tn.operations()), labelled(v1alpha1.LabelTeam, tn.team.GetName()), labelled(v1alpha1.Group+"/cluster", "growing")
 	// The developers are also let into the hub, where the other cluster's tags do not belong.
-	onHub := func(mr *object) bool { return ofTeam(mr) && strings.HasPrefix(keyOf(mr), "access-entry/"+hubCluster.Record.GetName()+"/") }
+	hubCredential := text(hubCluster.Record, "spec.providerConfigs.cluster")
+	onHub := func(mr *object) bool { return ofTeam(mr) && text(mr, "spec.providerConfigRef.name") == hubCredential }
 	onCluster := func(mr *object) bool { return ofTeam(mr) && !onHub(mr) }
 	awaitTags(t, onCluster, map[string]any{"env": "dev"})
 
 	editSpec(t, tn.team, `tags: {owner: "Zoë +1@example.org", "a key:_./=+-@": v, empty: ""}`)
 	tn.editCluster(fmt.Sprintf("tags: {env: test, Owner: platform}, vpc: {subnetIDs: %s, nodeSecurityGroupIDs: %s}", asJSON(subnets), asJSON(c.Seeded.NodeSecurityGroupIDs)))
-	mustInclude(t, awaitTags(t, onHub, map[string]any{"owner": "Zoë +1@example.org", "a key:_./=+-@": "v", "empty": ""}), standin.AccessEntry)
+	mustInclude(t, awaitTags(t, onHub, map[string]any{"owner": "Zoë +1@example.org", "a key:_./=+-@": "v", "empty": ""}), standin.AccessEntry, standin.Role)
 	kinds := awaitTags(t, onCluster, map[string]any{"env": "test", "owner": "Zoë +1@example.org", "a key:_./=+-@": "v", "empty": ""})
 	mustInclude(t, kinds, standin.Key, standin.SecurityGroup, standin.IngressRule, standin.NodeGroup, standin.Role, standin.AccessEntry)
 	mustInclude(t, kinds, slices.DeleteFunc(standin.Kinds(), func(kind standin.Kind) bool { return !kind.IsStore() })...)
