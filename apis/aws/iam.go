@@ -6,6 +6,8 @@ type Role struct {
 	AssumeRolePolicy    string `json:"assumeRolePolicy"`
 	PermissionsBoundary string `json:"permissionsBoundary,omitempty"`
 	Tags                Tags   `json:"tags,omitempty"`
+	// ForceDetachPolicies makes the provider remove the role's policies before it deletes the role.
+	ForceDetachPolicies bool `json:"forceDetachPolicies,omitempty"`
 }
 
 // Kind implements Parameters.

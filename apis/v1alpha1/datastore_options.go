@@ -222,7 +222,7 @@ type QueueOptions struct {
 
 // QueueSource subscribes a queue to a topic, or to a bucket's events.
 type QueueSource struct {
-	// Datastore is the name of one of the tenant's topic or objectStore entries.
+	// Datastore is the name of one of the tenant's topic or objectStore entries, or of a uses entry for a topic.
 	Datastore Name `json:"datastore"`
 
 	// Filter maps a message attribute to the values that it may have. A topic's message arrives only if every listed

@@ -93,6 +93,12 @@ type TeamSpec struct {
 	// still applies.
 	Policies NamedPolicies `json:"policies,omitempty"`
 
+	// SharesWith lists the other teams whose tenants this team's tenants may grant to or use. Each of the two Teams must
+	// list the other. Tenants of one team need no entry. Defaults to none.
+	// +kubebuilder:validation:MaxItems=128
+	// +listType=set
+	SharesWith []Name `json:"sharesWith,omitempty"`
+
 	// Developers identifies the team's people in Kubernetes and AWS.
 	// +optional
 	Developers Developers `json:"developers,omitzero"`

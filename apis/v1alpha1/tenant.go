@@ -120,6 +120,18 @@ type TenantSpec struct {
 	// +optional
 	Workloads []Workload `json:"workloads,omitzero"`
 
+	// Grants lists the ports and stores that other tenants may reach. Access is what a grant and the other tenant's uses
+	// both declare, while both tenants are active.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	Grants []Grant `json:"grants,omitempty"`
+
+	// Uses lists the ports and stores of other tenants that this one reaches, once those grant them.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=name
+	Uses []Use `json:"uses,omitempty"`
+
 	// Apps lists the Git sources that the cluster's GitOps engine applies in the namespace.
 	// +kubebuilder:validation:MaxItems=20
 	// +listType=map
@@ -237,7 +249,7 @@ const EveryDatastore = "*"
 
 // Access grants a workload the use of one store, or of all of them.
 type Access struct {
-	// Datastore is a store's name, or "*" for every store.
+	// Datastore is the name of a store or of a uses entry, or "*" for every store that the tenant owns.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=40
 	Datastore string `json:"datastore"`

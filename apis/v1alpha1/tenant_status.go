@@ -27,6 +27,13 @@ type TenantStatus struct {
 	// Datastores lists the declared stores.
 	Datastores []DatastoreStatus `json:"datastores,omitempty"`
 
+	// Grants has the state of each entry of spec.grants that is in force.
+	Grants []ShareStatus `json:"grants,omitempty"`
+
+	// Uses has the state of each entry of spec.uses that is in force. An entry that is not granted looks the same whether
+	// or not the other tenant exists.
+	Uses []ShareStatus `json:"uses,omitempty"`
+
 	// Retained lists the stores that left the declaration and are still in AWS.
 	Retained []RetainedDatastore `json:"retained,omitempty"`
 

@@ -343,6 +343,21 @@ spec:
                 maxProperties: 64
                 nullable: true
                 type: object
+              sharesWith:
+                description: |-
+                  SharesWith lists the other teams whose tenants this team's tenants may grant to or use. Each of the two Teams must
+                  list the other. Tenants of one team need no entry. Defaults to none.
+                items:
+                  description: Name names a team, datastore, workload or app.
+                  maxLength: 40
+                  pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                  title: lowercase letters, digits and hyphens, with a letter first
+                    and no hyphen last
+                  type: string
+                maxItems: 128
+                nullable: true
+                type: array
+                x-kubernetes-list-type: set
               tags:
                 additionalProperties:
                   nullable: true

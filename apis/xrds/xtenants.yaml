@@ -628,7 +628,8 @@ spec:
                             properties:
                               datastore:
                                 description: Datastore is the name of one of the tenant's
-                                  topic or objectStore entries.
+                                  topic or objectStore entries, or of a uses entry
+                                  for a topic.
                                 maxLength: 40
                                 pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                                 title: lowercase letters, digits and hyphens, with
@@ -929,6 +930,87 @@ spec:
                     nullable: true
                     type: string
                 type: object
+              grants:
+                description: |-
+                  Grants lists the ports and stores that other tenants may reach. Access is what a grant and the other tenant's uses
+                  both declare, while both tenants are active.
+                items:
+                  description: Grant lets another tenant reach some ports, or one
+                    store. It has no effect until that tenant lists it in its uses.
+                  properties:
+                    datastore:
+                      description: Datastore is the name of one of this tenant's keyValue,
+                        objectStore, queue or topic entries.
+                      maxLength: 40
+                      nullable: true
+                      pattern: ^$|^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      title: lowercase letters, digits and hyphens, with a letter
+                        first and no hyphen last
+                      type: string
+                    level:
+                      allOf:
+                      - enum:
+                        - read
+                        - readwrite
+                        - send
+                        - owner
+                        - ""
+                      description: |-
+                        Level is the most that the other tenant may do with the store: read, readwrite or send. Reading a queue consumes
+                        its messages, and reading a topic is having it as a queue's source. Defaults to read.
+                      nullable: true
+                      type: string
+                    ports:
+                      description: |-
+                        Ports are the TCP ports of this tenant's pods that the other tenant's pods may reach. They are not a Service's
+                        ports. Set either ports or datastore.
+                      items:
+                        format: int32
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                      maxItems: 16
+                      minItems: 1
+                      nullable: true
+                      type: array
+                      x-kubernetes-list-type: set
+                    prefix:
+                      description: |-
+                        Prefix limits a grant of an objectStore to the keys that start with it, such as public/. Defaults to the whole
+                        bucket.
+                      maxLength: 128
+                      nullable: true
+                      pattern: ^$|^[A-Za-z0-9!_.()=@+-][A-Za-z0-9!_.()=@+/-]*$
+                      title: letters, digits and !_.()=@+-/, with no slash first and
+                        no wildcard
+                      type: string
+                    team:
+                      description: Team is the other tenant's team. Unless it is this
+                        tenant's own, the Team's sharesWith must list it.
+                      maxLength: 40
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      title: lowercase letters, digits and hyphens, with a letter
+                        first and no hyphen last
+                      type: string
+                    tenant:
+                      description: Tenant is the other tenant's name.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      title: lowercase letters, digits and hyphens, with no hyphen
+                        first or last
+                      type: string
+                  required:
+                  - team
+                  - tenant
+                  type: object
+                  x-kubernetes-validations:
+                  - message: an entry shares one thing; set either ports or datastore
+                    rule: has(self.ports) != (has(self.datastore) && self.datastore
+                      != '')
+                maxItems: 32
+                nullable: true
+                type: array
+                x-kubernetes-list-type: atomic
               hostnames:
                 description: Hostnames are the DNS names that the tenant's routes
                   may serve. They must be within the Team's domains.
@@ -1094,6 +1176,74 @@ spec:
                 x-kubernetes-validations:
                 - message: a tenant cannot change teams; create a new tenant instead
                   rule: self == oldSelf
+              uses:
+                description: Uses lists the ports and stores of other tenants that
+                  this one reaches, once those grant them.
+                items:
+                  description: Use asks for some ports, or one store, of another tenant.
+                    It has no effect until that tenant lists it in its grants.
+                  properties:
+                    datastore:
+                      description: Datastore is the name that the other tenant has
+                        for the store.
+                      maxLength: 40
+                      nullable: true
+                      pattern: ^$|^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      title: lowercase letters, digits and hyphens, with a letter
+                        first and no hyphen last
+                      type: string
+                    name:
+                      description: Name starts the names of its bindings. A workload's
+                        access, or a queue's sources, call a used store by it.
+                      maxLength: 40
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      title: lowercase letters, digits and hyphens, with a letter
+                        first and no hyphen last
+                      type: string
+                    ports:
+                      description: |-
+                        Ports are the TCP ports of the other tenant's pods that this tenant's pods reach. Every workload is then given
+                        that tenant's namespace as <NAME>_NAMESPACE. Set either ports or datastore.
+                      items:
+                        format: int32
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                      maxItems: 16
+                      minItems: 1
+                      nullable: true
+                      type: array
+                      x-kubernetes-list-type: set
+                    team:
+                      description: Team is the other tenant's team. Unless it is this
+                        tenant's own, the Team's sharesWith must list it.
+                      maxLength: 40
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      title: lowercase letters, digits and hyphens, with a letter
+                        first and no hyphen last
+                      type: string
+                    tenant:
+                      description: Tenant is the other tenant's name.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      title: lowercase letters, digits and hyphens, with no hyphen
+                        first or last
+                      type: string
+                  required:
+                  - name
+                  - team
+                  - tenant
+                  type: object
+                  x-kubernetes-validations:
+                  - message: an entry uses one thing; set either ports or datastore
+                    rule: has(self.ports) != (has(self.datastore) && self.datastore
+                      != '')
+                maxItems: 32
+                nullable: true
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               workloads:
                 description: |-
                   Workloads lists the identities that pods run as. Defaults to one workload, app, with readwrite on every store.
@@ -1110,8 +1260,8 @@ spec:
                           or of all of them.
                         properties:
                           datastore:
-                            description: Datastore is a store's name, or "*" for every
-                              store.
+                            description: Datastore is the name of a store or of a
+                              uses entry, or "*" for every store that the tenant owns.
                             maxLength: 40
                             minLength: 1
                             type: string
@@ -1451,6 +1601,51 @@ spec:
                 - name
                 - namespace
                 type: object
+              grants:
+                description: Grants has the state of each entry of spec.grants that
+                  is in force.
+                items:
+                  description: ShareStatus is the state of one entry of grants or
+                    uses.
+                  properties:
+                    datastore:
+                      description: Datastore is the owner's name for the store.
+                      type: string
+                    message:
+                      description: Message says what the entry waits for, why it has
+                        failed, or what it gets less of than it asks.
+                      type: string
+                    name:
+                      description: Name is the name of a uses entry.
+                      type: string
+                    phase:
+                      description: Phase is Pending while the other half is missing,
+                        and Failed if the two halves cannot be joined.
+                      enum:
+                      - Pending
+                      - Provisioning
+                      - Ready
+                      - Failed
+                      type: string
+                    ports:
+                      description: Ports are those of the entry's ports that both
+                        tenants declare.
+                      items:
+                        format: int32
+                        type: integer
+                      type: array
+                    team:
+                      description: Team is the other tenant's team.
+                      type: string
+                    tenant:
+                      description: Tenant is the other tenant's name.
+                      type: string
+                  required:
+                  - phase
+                  - team
+                  - tenant
+                  type: object
+                type: array
               isolation:
                 description: Isolation is the isolation in force.
                 properties:
@@ -1636,6 +1831,52 @@ spec:
                 description: Supersedes identifies the memory on the tenant's namespace,
                   for as long as this status is newer than it.
                 type: string
+              uses:
+                description: |-
+                  Uses has the state of each entry of spec.uses that is in force. An entry that is not granted looks the same whether
+                  or not the other tenant exists.
+                items:
+                  description: ShareStatus is the state of one entry of grants or
+                    uses.
+                  properties:
+                    datastore:
+                      description: Datastore is the owner's name for the store.
+                      type: string
+                    message:
+                      description: Message says what the entry waits for, why it has
+                        failed, or what it gets less of than it asks.
+                      type: string
+                    name:
+                      description: Name is the name of a uses entry.
+                      type: string
+                    phase:
+                      description: Phase is Pending while the other half is missing,
+                        and Failed if the two halves cannot be joined.
+                      enum:
+                      - Pending
+                      - Provisioning
+                      - Ready
+                      - Failed
+                      type: string
+                    ports:
+                      description: Ports are those of the entry's ports that both
+                        tenants declare.
+                      items:
+                        format: int32
+                        type: integer
+                      type: array
+                    team:
+                      description: Team is the other tenant's team.
+                      type: string
+                    tenant:
+                      description: Tenant is the other tenant's name.
+                      type: string
+                  required:
+                  - phase
+                  - team
+                  - tenant
+                  type: object
+                type: array
               workloads:
                 description: Workloads lists each workload's role.
                 items:

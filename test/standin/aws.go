@@ -107,7 +107,12 @@ func (c *Cloud) delete(r *request, e *Entry) error {
 	if err := c.authorize(Delete, r); err != nil {
 		return err
 	}
-	if users := c.dependents(e, blocksDeletion); len(users) > 0 {
+	users, vanishing := c.dependents(e, blocksDeletion), c.dependents(e, vanishesWithIt)
+	if e.Kind == Role && e.Parameters["forceDetachPolicies"] == true {
+		// The provider removes the role's policies first.
+		vanishing, users = append(vanishing, users...), nil
+	}
+	if len(users) > 0 {
 		return fmt.Errorf("DependencyViolation: %s is in use by %s", e.Name, users[0].Name)
 	}
 	if r.rules.beforeDelete != nil {
@@ -115,7 +120,7 @@ func (c *Cloud) delete(r *request, e *Entry) error {
 			return err
 		}
 	}
-	for _, gone := range append(c.dependents(e, vanishesWithIt), e) {
+	for _, gone := range append(vanishing, e) {
 		delete(c.entries, gone.address())
 		c.destroyed = append(c.destroyed, *gone)
 	}

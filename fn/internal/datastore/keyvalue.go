@@ -35,8 +35,9 @@ var keyValue = &Kind{
 		// Newer SDKs call the account's own endpoint.
 		return []string{c.Host("dynamodb"), c.Host(c.AWS.AccountID + ".ddb")}
 	},
-	KeyService: "dynamodb",
-	BackedUp:   true,
+	KeyService:    "dynamodb",
+	SharedBinding: "_TABLE",
+	BackedUp:      true,
 
 	Restorable: true, RestoredByCredential: true,
 

@@ -85,6 +85,8 @@ type Kind struct {
 	Restorable, RestoredByCredential bool
 	// NoAdoption says why a tenant cannot take over a store that it did not create, if it cannot.
 	NoAdoption string
+	// SharedBinding is the suffix of the one binding that another tenant gets. It is empty if the kind cannot be shared.
+	SharedBinding string
 	// TakesPrefix means that access can be narrowed to a key prefix.
 	TakesPrefix bool
 

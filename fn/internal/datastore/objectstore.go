@@ -37,10 +37,11 @@ var objectStore = &Kind{
 	NameLimit: 63,
 	ValidName: regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`),
 
-	Hosts:       bucketHosts,
-	KeyService:  "s3",
-	BackedUp:    true,
-	TakesPrefix: true,
+	Hosts:         bucketHosts,
+	KeyService:    "s3",
+	BackedUp:      true,
+	TakesPrefix:   true,
+	SharedBinding: "_BUCKET",
 
 	Check:          checkBucket,
 	tierDefaults:   defaultOldVersionDays,

@@ -47,9 +47,10 @@ var queue = &Kind{
 	},
 	FromExternal: func(url string) string { return url[strings.LastIndex(url, "/")+1:] },
 
-	Hosts:      func(c model.Cluster, _ string) []string { return []string{c.Host("sqs")} },
-	KeyService: "sqs",
-	MoreLevels: []v1alpha1.Level{v1alpha1.Send},
+	Hosts:         func(c model.Cluster, _ string) []string { return []string{c.Host("sqs")} },
+	KeyService:    "sqs",
+	SharedBinding: "_QUEUE_URL",
+	MoreLevels:    []v1alpha1.Level{v1alpha1.Send},
 
 	Check: checkQueue,
 	Fixed: func(d *v1alpha1.Datastore) map[string]string {

@@ -46,6 +46,11 @@ func admitSources(t *model.Tenant, queue *model.Store) []iam.Statement {
 				arns = append(arns, s.From.Location.ARN)
 			}
 		}
+		for _, s := range t.UsedSources() {
+			if s.Queue.Name == queue.Name && s.Topic.Kind == service.kind {
+				arns = append(arns, s.Topic.Location.ARN)
+			}
+		}
 		if len(arns) == 0 {
 			continue
 		}
@@ -66,7 +71,8 @@ func admitSources(t *model.Tenant, queue *model.Store) []iam.Statement {
 func keyForSources(t *model.Tenant) []iam.Statement {
 	var statements []iam.Statement
 	for _, service := range senders {
-		if slices.ContainsFunc(t.Sources(), func(s model.Source) bool { return s.From.Kind == service.kind }) {
+		own := slices.ContainsFunc(t.Sources(), func(s model.Source) bool { return s.From.Kind == service.kind })
+		if own || (service == fromTopics && len(t.UsedSources()) > 0) {
 			statements = append(statements, iam.Statement{
 				Sid: service.sid, Effect: iam.Allow, Principal: &iam.Principal{Service: service.principal},
 				Action: []string{"kms:Decrypt", "kms:GenerateDataKey*"}, Resource: []string{"*"},
@@ -78,16 +84,29 @@ func keyForSources(t *model.Tenant) []iam.Statement {
 }
 
 // awaitedBy returns what AWS must show before a source can send to its queue, or nothing if it can already.
-func awaitedBy(b *builder, s model.Source, service sender) string {
-	policyOf := func(key string) string { return observed.AtProvider[aws.Queue](b.factory.Observed.Get(key)).Policy }
+func awaitedBy(t *model.Tenant, state observed.State, queue *model.Store, from model.StoreRef, service sender) string {
+	policyOf := func(key string) string { return observed.AtProvider[aws.Queue](state.Get(key)).Policy }
 	switch {
-	case b.tenant.Preview:
-	case !s.From.Vetted || !s.Queue.Vetted || !strings.Contains(policyOf(s.Queue.Key(partQueue)), `"`+s.From.Location.ARN+`"`):
-		return "queue " + s.Queue.Name + " to admit " + s.From.Name
-	case b.tenant.Controls.TenantKey && !strings.Contains(policyOf(model.KeyKMSKey), service.principal):
-		return "the tenant's key to admit " + s.From.Name
+	case t.Preview:
+	case !queue.Vetted || !strings.Contains(policyOf(queue.Key(partQueue)), `"`+from.Location.ARN+`"`):
+		return "queue " + queue.Name + " to admit " + from.Name
+	case t.Controls.TenantKey && !strings.Contains(policyOf(model.KeyKMSKey), service.principal):
+		return "the tenant's key to admit " + from.Name
 	}
 	return ""
+}
+
+// awaitedBySource is awaitedBy for one of the tenant's own sources, which must also be vetted.
+func (b *builder) awaitedBySource(s model.Source, service sender) string {
+	if !s.From.Vetted && !b.tenant.Preview {
+		return "queue " + s.Queue.Name + " to admit " + s.From.Name
+	}
+	return awaitedBy(b.tenant, b.factory.Observed, s.Queue, b.tenant.Refer(s.From), service)
+}
+
+// Admits reports whether AWS shows that a tenant's queue takes a topic's messages.
+func Admits(t *model.Tenant, state observed.State, queue *model.Store, topic model.StoreRef) bool {
+	return awaitedBy(t, state, queue, topic, fromTopics) == ""
 }
 
 // SubscriptionPart returns the last part of the key of a queue's subscription to the topic with an ID.
@@ -99,21 +118,26 @@ func subscribe(b *builder) {
 		if s.Queue != b.Store || s.From.Kind != v1alpha1.Topic {
 			continue
 		}
-		// The queue gets the message as it was published, and not inside SNS's envelope.
-		subscription := &aws.TopicSubscription{Region: b.region, TopicARN: s.From.Location.ARN, Protocol: "sqs", Endpoint: s.Queue.Location.ARN, RawMessageDelivery: true}
-		if len(s.Filter) > 0 {
-			subscription.FilterPolicy, subscription.FilterPolicyScope = filterPolicy(s.Filter), "MessageAttributes"
-		}
-		part := SubscriptionPart(s.From.ID())
-		r := b.factory.KnownByID(b.Store.Key(part), b.tenant.Cluster.ProviderConfigs.Data, subscription).After(s.From.Key(partTopic))
-		if b.seen(part).ExternalName() != "" && b.seen(part).Exists() {
-			// Once the ID is saved, late initialisation would only copy back a filter that has been removed.
-			r.Spec().ManagementPolicies = resource.WithoutLateInitialize(r.Spec().ManagementPolicies)
-		}
-		r.HeldFor = awaitedBy(b, s, fromTopics)
+		r := Subscription(b.tenant, b.factory, b.Store.Key(SubscriptionPart(s.From.ID())), s.From, s.Queue.Location.ARN, s.Filter)
+		r.HeldFor = b.awaitedBySource(s, fromTopics)
 		b.wire(r)
 	}
 	warnOfOwnKey(b)
+}
+
+// Subscription returns the subscription of a queue to one of the tenant's topics.
+func Subscription(t *model.Tenant, f *resource.Factory, key string, topic *model.Store, queueARN string, filter map[string][]string) resource.Resource {
+	// The queue gets the message as it was published, and not inside SNS's envelope.
+	subscription := &aws.TopicSubscription{Region: t.Cluster.AWS.Region, TopicARN: topic.Location.ARN, Protocol: "sqs", Endpoint: queueARN, RawMessageDelivery: true}
+	if len(filter) > 0 {
+		subscription.FilterPolicy, subscription.FilterPolicyScope = filterPolicy(filter), "MessageAttributes"
+	}
+	r := f.KnownByID(key, t.Cluster.ProviderConfigs.Data, subscription).After(topic.Key(partTopic))
+	if seen := f.Observed.Get(key); seen.ExternalName() != "" && seen.Exists() {
+		// Once the ID is saved, late initialisation would only copy back a filter that has been removed.
+		r.Spec().ManagementPolicies = resource.WithoutLateInitialize(r.Spec().ManagementPolicies)
+	}
+	return r
 }
 
 func filterPolicy(filter map[string][]string) string {
@@ -127,7 +151,8 @@ func filterPolicy(filter map[string][]string) string {
 
 // warnOfOwnKey tells the team if an imported queue has a key whose policy Leasehold cannot open to its sources.
 func warnOfOwnKey(b *builder) {
-	hasSources := slices.ContainsFunc(b.tenant.Sources(), func(s model.Source) bool { return s.Queue == b.Store })
+	hasSources := slices.ContainsFunc(b.tenant.Sources(), func(s model.Source) bool { return s.Queue == b.Store }) ||
+		slices.ContainsFunc(b.tenant.UsedSources(), func(s model.AgreedSource) bool { return s.Queue.Name == b.Store.Name })
 	if key := queueKey(b.seen(partQueue)); hasSources && key != "" && !b.tenant.Controls.TenantKey {
 		b.Notice = "its sources deliver nothing unless the policy of its own key, " + key + ", admits them, which alias/aws/sqs cannot"
 	}
@@ -145,7 +170,7 @@ func notify(b *builder) {
 		}
 		wanted = append(wanted, destination(s))
 		known := slices.ContainsFunc(asked, func(q aws.QueueNotification) bool { return q.QueueARN == s.Queue.Location.ARN })
-		if wait := awaitedBy(b, s, fromBuckets); wait != "" && !known {
+		if wait := b.awaitedBySource(s, fromBuckets); wait != "" && !known {
 			awaited = wait
 			continue
 		}

@@ -38,10 +38,11 @@ var topic = &Kind{
 		return name
 	},
 
-	Hosts:      func(c model.Cluster, _ string) []string { return []string{c.Host("sns")} },
-	KeyService: "sns",
-	NoRead:     "a topic keeps no messages; read a queue that has it in its sources, use send",
-	MoreLevels: []v1alpha1.Level{v1alpha1.Send},
+	Hosts:         func(c model.Cluster, _ string) []string { return []string{c.Host("sns")} },
+	KeyService:    "sns",
+	SharedBinding: "_TOPIC_ARN",
+	NoRead:        "a topic keeps no messages; read a queue that has it in its sources, use send",
+	MoreLevels:    []v1alpha1.Level{v1alpha1.Send},
 
 	Fixed: func(d *v1alpha1.Datastore) map[string]string {
 		return map[string]string{"fifo": strconv.FormatBool(isFIFOTopic(d))}

@@ -21,9 +21,14 @@ const (
 	DatabaseUserTag = v1alpha1.Group + "/db-user"
 	// LoginsTag marks the role of a login Job, which alone may replace a store's password.
 	LoginsTag = v1alpha1.Group + "/logins"
+	// GranteeTag is on the role of a workload that has access to another tenant's store, and holds its own tenant as TEAM/NAME. The
+	// boundary does not deny such a role what is another tenant's, so it never has a Team's policy, and only exact ARNs are granted to it.
+	GranteeTag = v1alpha1.Group + "/grantee"
 	// MostBuckets is the most buckets that a tenant can declare.
 	MostBuckets = 24
 )
+
+const callersGranteeTag = "aws:PrincipalTag/" + GranteeTag
 
 // bucketTag returns the key of the role tag that names a tenant's bucket, counting from 0. It is short
 // because the boundary lists every key, and IAM limits a policy's length.
@@ -88,16 +93,16 @@ func Walled(c model.Cluster, everyStore []iam.Statement) []iam.Statement {
 	)
 }
 
-// denyTaggedAsOthers returns a statement that denies whatever has a tag with another value than the caller's role has.
+// denyTaggedAsOthers returns a statement that denies whatever has a tag with another value than the caller's role has, unless the role is a grantee's.
 func denyTaggedAsOthers(sid, tag string) iam.Statement {
 	onResource := "aws:ResourceTag/" + tag
 	return iam.Statement{
 		Sid: sid, Effect: iam.Deny, Action: []string{"*"}, Resource: []string{"*"},
-		Condition: iam.Condition{"Null": {onResource: {"false"}}, "StringNotEquals": {onResource: {roleTag(tag)}}},
+		Condition: iam.Condition{"Null": {onResource: {"false"}, callersGranteeTag: {"true"}}, "StringNotEquals": {onResource: {roleTag(tag)}}},
 	}
 }
 
-// denyOtherTenants returns the statement of a resource policy that denies every workload's role but the tenant's own.
+// denyOtherTenants returns the statement of a resource policy that denies every workload's role but the tenant's own and its grantees'.
 // It names the roles in a condition, because AWS refuses a principal that does not exist yet.
 func denyOtherTenants(t *model.Tenant, service string, resources ...string) iam.Statement {
 	others := iam.When("ArnLike", "aws:PrincipalArn", t.Cluster.IAMARN("role"+model.WorkloadPath+"*"))
@@ -111,6 +116,11 @@ func denyOtherTenants(t *model.Tenant, service string, resources ...string) iam.
 	}
 	if len(own) > 0 {
 		others["ArnNotEquals"] = iam.Keys{"aws:PrincipalArn": own}
+	}
+	// A grantee is known by its tag, so a role that has since been given a Team's policy is denied even if this policy is out of date.
+	grantees := t.GranteesOf(func(s model.StoreRef) bool { return service == "kms" || s.Location.ARN == resources[0] })
+	if len(grantees) > 0 {
+		others["StringNotEquals"] = iam.Keys{callersGranteeTag: grantees}
 	}
 	return iam.Statement{Sid: "NoOtherTenant", Effect: iam.Deny, Principal: iam.Anyone, Action: []string{service + ":*"}, Resource: resources, Condition: others}
 }

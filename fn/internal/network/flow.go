@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 )
 
 // A Flow is traffic that default-deny lets through.
@@ -59,6 +60,8 @@ type Peer struct {
 	Namespace string
 	// App narrows Namespace to the pods whose label k8s-app has this value.
 	App string
+	// Tenant makes Namespace match only while it belongs to this tenant.
+	Tenant model.TenantID
 	// UnlessTenant makes Namespace match nothing if it belongs to a tenant.
 	UnlessTenant bool
 	CIDR         string

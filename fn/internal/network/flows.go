@@ -22,10 +22,27 @@ var (
 
 // Flows returns all that a tenant's own policies allow. Profiles may add more.
 func Flows(t *model.Tenant) []Flow {
-	return slices.Concat(ingressFlows(t), egressFlows(t))
+	return slices.Concat(ingressFlows(t), egressFlows(t), sharedFlows(t))
 }
 
-// ingressFlows returns who may reach a tenant's pods. No flow admits another tenant's pod, which is what keeps tenants
+// sharedFlows returns the flows on the ports that the tenant and another one both declare.
+func sharedFlows(t *model.Tenant) []Flow {
+	var flows []Flow
+	allow := func(direction Direction, purpose string, other model.TenantID, agreed model.Agreement) {
+		if len(agreed.Ports) > 0 {
+			flows = append(flows, Flow{Direction: direction, Purpose: purpose + other.String(), Peer: Peer{Namespace: agreed.Namespace, Tenant: other}, Ports: agreed.Ports})
+		}
+	}
+	for _, grantee := range t.Sharing.Grantees {
+		allow(Ingress, "granted to ", grantee.Offer.User, grantee.Agreement)
+	}
+	for _, grantor := range t.Sharing.Grantors {
+		allow(Egress, "granted by ", grantor.Request.Owner, grantor.Agreement)
+	}
+	return flows
+}
+
+// ingressFlows returns who may reach a tenant's pods. None of these admits another tenant's pod, which is what keeps tenants
 // apart where their egress rules cover the whole VPC.
 func ingressFlows(t *model.Tenant) []Flow {
 	if !t.Active() {

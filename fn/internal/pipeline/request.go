@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"leasehold.dev/leasehold/apis/input"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 )
@@ -27,6 +28,8 @@ type Request struct {
 	namespace *observed.Namespace
 	// destroying holds the managed resources that the last status lists as being destroyed and that are still there, by name.
 	destroying observed.State
+	// halves holds what the tenants that the composite grants to or uses have published for it.
+	halves model.Halves
 	// missingCRDs are those that a TenantCluster's settings need and the local cluster lacks.
 	missingCRDs []string
 	// foreign holds the resources that are not Leasehold's, by key. The value is the problem if Leasehold needs that key.

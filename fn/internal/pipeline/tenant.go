@@ -17,6 +17,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/isolation"
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/logins"
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/profile"
+	"leasehold.dev/leasehold/fn/internal/pipeline/compose/sharing"
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/vcluster"
 	"leasehold.dev/leasehold/fn/internal/pipeline/report"
 )
@@ -32,7 +33,8 @@ type TenantOutcome struct {
 	Warnings problem.List
 }
 
-// requireForTenant looks up the tenant's Team, every cluster and profile, and then the namespace that they lead to and the stores that are being destroyed.
+// requireForTenant looks up the tenant's Team, every cluster and profile, the namespace that they lead to,
+// the stores that are being destroyed, and the other tenants' halves of its grants and uses.
 func requireForTenant(r *Request, d *admit.Declaration, from Source) {
 	var team []admit.Record
 	if canLookUp(d.Spec.Team) {
@@ -49,6 +51,7 @@ func requireForTenant(r *Request, d *admit.Declaration, from Source) {
 	naming.Status.Namespace = last.Namespace
 	r.namespace = localNamespace(from, admit.NamespaceOf(naming))
 	r.destroying = lookUpDestroying(from, r.Input.InfrastructureNamespace, last.Destroying)
+	r.halves = lookUpHalves(from, r.Input.InfrastructureNamespace, d)
 }
 
 func runTenant(r *Request, d *admit.Declaration) Outcome {
@@ -68,7 +71,7 @@ func runTenant(r *Request, d *admit.Declaration) Outcome {
 
 // forAdmission returns the request as admit takes it, without the last status.
 func (r *Request) forAdmission(d *admit.Declaration) *admit.Request {
-	return &admit.Request{Input: r.Input, Platform: r.Platform, Declaration: d, Observed: r.Observed, Existing: r.namespace, Preview: r.Preview}
+	return &admit.Request{Input: r.Input, Platform: r.Platform, Declaration: d, Observed: r.Observed, Existing: r.namespace, Halves: r.halves, Preview: r.Preview}
 }
 
 // Tenant works out every resource that a tenant should have, and its status.
@@ -78,7 +81,8 @@ func Tenant(r *admit.Request) TenantOutcome {
 	if out.Fatal && len(r.Observed) > 0 {
 		// Without this, the claim would go on showing the conditions of the last pass that changed something.
 		out.Conditions = append(out.Conditions, notReady(report.ReasonRefused, "nothing is changed or repaired until the declaration is accepted")...)
-		if resources := withdrawOnly(r.Observed, admit.WithdrawnStores(r), admit.AllowedNow(r)); resources != nil {
+		stores := admit.WithdrawnStores(r)
+		if resources := withdrawOnly(r.Observed, stores, admit.WithdrawnShares(r, stores), admit.AllowedNow(r)); resources != nil {
 			out.Fatal, out.Resources, out.CompositeStatus = false, resources, last
 		}
 	}
@@ -108,7 +112,7 @@ func composeVerdict(r *admit.Request, verdict admit.Verdict) TenantOutcome {
 
 	cluster.AwaitCRDs(r.Platform.MissingCRDs(), parts.isolation, parts.data, parts.workloads)
 	out := TenantOutcome{Outcome: Outcome{Problems: verdict.Problems}, Tenant: t, Warnings: verdict.Warnings}
-	view, err := out.emit(t.Cluster, f, t.Preview, parts.isolation, parts.data, parts.workloads)
+	view, err := out.emit(t.Cluster, f, t.Preview, parts.isolation, parts.data, parts.workloads, parts.shared)
 	if err != nil {
 		return TenantOutcome{Outcome: InternalError(err)}
 	}
@@ -118,7 +122,8 @@ func composeVerdict(r *admit.Request, verdict admit.Verdict) TenantOutcome {
 	out.Status = report.TenantStatus(t, parts.stores, &r.Status, view)
 	out.Status.Accepted = verdict.Accepted
 	out.Status.NodeGroups, out.Status.KeptSubnetIDs = isolation.NodeGroupStatus(t, r.Observed, parts.isolation), t.KeptSubnets
-	out.Status.ResourceIDs = view.ResourceIDs(r.Status.ResourceIDs, parts.data, parts.workloads)
+	out.Status.ResourceIDs = view.ResourceIDs(r.Status.ResourceIDs, parts.data, parts.workloads, parts.shared)
+	out.Status.Grants, out.Status.Uses = view.Shares(t, parts.shared)
 	if err := remember(t, r.Observed, parts.isolation, out.Status); err != nil {
 		return TenantOutcome{Outcome: InternalError(err)}
 	}
@@ -127,7 +132,7 @@ func composeVerdict(r *admit.Request, verdict admit.Verdict) TenantOutcome {
 		report.Accepted(verdict.Problems),
 		isolated(r.Platform, t, view.Progress(parts.isolation)),
 		view.Progress(parts.data).Condition(v1alpha1.ConditionDatastoresReady),
-		view.Progress(parts.workloads).Condition(v1alpha1.ConditionWorkloadsReady),
+		view.Progress(slices.Concat(parts.workloads, parts.shared)).Condition(v1alpha1.ConditionWorkloadsReady),
 	}
 	out.Ready = len(verdict.Problems) == 0 && !out.Settling
 	return out
@@ -157,7 +162,9 @@ func isolated(p *admit.Platform, t *model.Tenant, progress report.Progress) repo
 // composed groups a tenant's resources by the condition that reports them.
 type composed struct {
 	isolation, data, workloads []resource.Resource
-	stores                     []datastore.Composed
+	// shared holds what it composes for other tenants, which is reported with its workloads.
+	shared []resource.Resource
+	stores []datastore.Composed
 }
 
 func compose(t *model.Tenant, f *resource.Factory) (composed, error) {
@@ -170,14 +177,15 @@ func compose(t *model.Tenant, f *resource.Factory) (composed, error) {
 	c.data = append(c.data, loginJob...)
 	release, err := vcluster.Compose(t, f)
 	c.workloads = slices.Concat(identity.Compose(t, f), vcluster.HoldApps(f.Observed, gitops.Compose(t, f.Observed)), release)
+	c.shared = sharing.Compose(t, f)
 
-	afterNamespace(c.isolation, c.data, c.workloads)
+	afterNamespace(c.isolation, c.data, c.workloads, c.shared)
 	for i := range c.stores {
 		store := &c.stores[i]
 		afterNamespace(store.Resources)
 		c.data, store.Awaits = append(c.data, store.Resources...), logins.ForStore(t, loginJob, store.Store.ID())
 	}
-	offerAdoption(t, c.data, c.workloads)
+	offerAdoption(t, c.data, c.workloads, c.shared)
 	return c, err
 }
 

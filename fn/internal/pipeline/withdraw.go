@@ -20,13 +20,16 @@ import (
 // tenantsOwn lists the kinds under a store's key that lead its data to the tenant, and that must go when the store is withdrawn.
 var tenantsOwn = []string{aws.Selection{}.Kind().Name, aws.TopicSubscription{}.Kind().Name, aws.BucketNotification{}.Kind().Name}
 
-// withdrawOnly returns a tenant's resources as they were observed, but with no hold on some stores, and with what its Team now allows
-// at admission. It returns nil if that changes nothing. It serves a tenant that has no declaration to compose from, because nothing that a
+// withdrawOnly returns a tenant's resources as they were observed, but with no hold on some stores, without the shares under some keys, and with what its
+// Team now allows at admission. It returns nil if that changes nothing. It serves a tenant that has no declaration to compose from, because nothing that a
 // team does may keep what was withdrawn in its reach. The stores are given by ID, with their names in AWS. If allowed is nil, it is unknown.
-func withdrawOnly(state observed.State, stores map[string]string, allowed *model.Allowed) []Output {
+func withdrawOnly(state observed.State, stores map[string]string, shares []string, allowed *model.Allowed) []Output {
 	var outputs []Output
-	changed := false
+	changed := len(shares) > 0
 	for _, key := range slices.Sorted(maps.Keys(state)) {
+		if slices.Contains(shares, key) {
+			continue
+		}
 		object, keep := asApplied(state[key]), true
 		if key == model.KeyNamespace && allowed != nil && state.Live(key) {
 			changed = allowOnly(object, state[key].Remote != nil, allowed) || changed

@@ -2,6 +2,7 @@ package model
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"leasehold.dev/leasehold/fn/internal/core/loginplan"
@@ -10,9 +11,12 @@ import (
 // RegionBinding is the variable that tells AWS's SDKs where a workload's stores are.
 const RegionBinding = "AWS_REGION"
 
+// NamespaceBinding is the suffix of the variable that holds the namespace of a tenant whose ports are used.
+const NamespaceBinding = "_NAMESPACE"
+
 // A Binding is one variable that a workload is given.
 type Binding struct {
-	// Store is the ID of the store that it describes. It is empty for RegionBinding.
+	// Store is the ID of the store that it describes. It is empty for RegionBinding and NamespaceBinding.
 	Store string
 	// Value is empty for a secret, and for what AWS has not assigned yet.
 	Value string
@@ -39,10 +43,17 @@ func (g Grant) Bindings() map[string]Binding {
 	return bindings
 }
 
-// StoreBindings returns the variables that a workload's grants give it, by name. A store that has no name yet gives none.
+// StoreBindings returns the variables that a workload's grants and its tenant's uses give it, by name. A store that has no name yet gives none.
 func (t *Tenant) StoreBindings(w Workload) map[string]Binding {
 	bindings := map[string]Binding{}
-	for _, g := range w.Grants {
+	for _, grantor := range t.Sharing.Grantors {
+		for _, use := range t.Sharing.Uses {
+			if use.Peer == grantor.Request.Owner && len(use.Ports) > 0 {
+				bindings[BindingPrefix(use.Name)+NamespaceBinding] = Binding{Value: grantor.Namespace}
+			}
+		}
+	}
+	for _, g := range slices.Concat(w.Used, w.Grants) {
 		if !g.Store.Unnamed {
 			maps.Copy(bindings, g.Bindings())
 			bindings[RegionBinding] = Binding{Value: t.Cluster.AWS.Region}

@@ -140,14 +140,12 @@ func (t *Tenant) StoreNamed(name string) *Store {
 }
 
 // ReachableStores returns the stores that the tenant's pods need a network path to:
-// all of its own, and any other that a workload has a grant on.
+// all of its own, and those of other tenants that a workload has access to.
 func (t *Tenant) ReachableStores() []StoreRef {
-	refs, own := t.OwnStores(), t.ID()
+	refs := t.OwnStores()
 	for _, w := range t.Workloads {
-		for _, g := range w.Grants {
-			if g.Store.Owner != own {
-				refs = append(refs, g.Store)
-			}
+		for _, g := range w.Used {
+			refs = append(refs, g.Store)
 		}
 	}
 	return refs

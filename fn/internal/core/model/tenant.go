@@ -45,6 +45,7 @@ type Tenant struct {
 	Apps      []v1alpha1.App
 	Profiles  []*Profile
 	Logins    Logins
+	Sharing   Sharing
 
 	// IDs holds the IDs of the tenant's key and security group. Each is empty until AWS has assigned it.
 	IDs v1alpha1.AssignedIDs

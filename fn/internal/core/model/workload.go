@@ -15,6 +15,10 @@ type Workload struct {
 	// Grants and PolicyARNs are the declared access. Tenant.InForce gives the access that applies now.
 	Grants     []Grant
 	PolicyARNs []string
+	// Used is the agreed access to other tenants' stores. It is kept apart from Grants because their owners compose its IAM policies.
+	Used []Grant
+	// NamesUsedStore means that its access names a uses entry, granted or not.
+	NamesUsedStore bool
 	// Env maps a variable's name to the binding that it repeats.
 	Env map[string]string
 	// Fingerprint identifies the access entries that Grants come from. It is empty in preview.
@@ -62,7 +66,7 @@ func (w Workload) Allows(wanted Grant) bool {
 // InForce returns a workload with the access that it has now. A tenant that is not active keeps its identities and loses their access.
 func (t *Tenant) InForce(w Workload) Workload {
 	if !t.Active() {
-		w.Grants, w.PolicyARNs = nil, nil
+		w.Grants, w.Used, w.PolicyARNs = nil, nil, nil
 	}
 	return w
 }

@@ -166,6 +166,14 @@ func (r *Resource) FromFile() bool { return r.Metadata.CreationTimestamp == "" }
 // ExternalName returns the name by which the provider identifies the resource. It is empty if there is none yet.
 func (r *Resource) ExternalName() string { return r.Metadata.Annotations.ExternalName }
 
+// Fingerprint returns the digest of the part of a declaration that the object was composed from. It is empty if the object has none.
+func (r *Resource) Fingerprint() string {
+	if r.Remote != nil {
+		return r.Remote.Asked.Fingerprint()
+	}
+	return r.Metadata.Annotations.Fingerprint
+}
+
 // AssignedID returns the ID that AWS gave the resource. It is empty if there is none yet.
 func (r *Resource) AssignedID() string {
 	if name := r.ExternalName(); name != "" {

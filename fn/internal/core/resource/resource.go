@@ -23,6 +23,8 @@ type Resource struct {
 	HeldFor string
 	// Unclaimed means that the object may belong to someone else, so it must not be changed or deleted yet.
 	Unclaimed bool
+	// OnHub means that the object stays on Crossplane's cluster, wherever the tenant is.
+	OnHub bool
 	// Lasting means that the object stays on a remote cluster when it is no longer composed.
 	Lasting bool
 	// MayBeAbsent means that the resource is only looked up, and that "not found" is a normal result and not a failure.

@@ -55,6 +55,7 @@ func changeWarnings(last, accepted *v1alpha1.Accepted) problem.List {
 			addWithin(&found, i, d, relative)
 		}
 	}
+	warnOfFormerPolicies(&last.Spec, &accepted.Spec, &found)
 	return found
 }
 

@@ -57,6 +57,7 @@ func ReadTenant(object map[string]any) *Declaration {
 	checkQueueSources(d.Spec, &found)
 	warnOfStores(d.Spec, controls, &d.Warnings)
 	checkWorkloads(d.Spec, &found)
+	checkSharing(d, &found)
 	checkTraffic(d.Spec, controls, &found)
 	checkApps(d.Spec, &found)
 	warnOfHelmApps(object, d.Spec, &d.Warnings)

@@ -35,6 +35,7 @@ func lastAccepted(r *Request, past history) (*model.Tenant, *v1alpha1.Accepted) 
 		dropRemovedStores(r, past, &accepted.Spec)
 	}
 	takeSafetyEdits(&accepted.Spec, r.Declaration.Spec, past)
+	keepCommonSharing(&accepted.Spec, r.Declaration.Spec)
 
 	if team := r.Platform.Team(accepted.Spec.Team); team != nil && len(team.Problems) == 0 {
 		accepted.Team = teamSubset(team, r.Declaration.Name, &accepted.Spec)

@@ -79,6 +79,8 @@ func resolve(r *Request, past history, accepted *v1alpha1.Accepted) *model.Tenan
 		})
 	}
 	slices.SortFunc(t.Workloads, func(a, b model.Workload) int { return strings.Compare(a.Name, b.Name) })
+	resolveGrantees(r, t, accepted)
+	resolveGrantors(r, t, accepted)
 	return t
 }
 

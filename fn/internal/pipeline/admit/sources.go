@@ -46,6 +46,8 @@ func checkQueueSources(spec *v1alpha1.TenantSpec, found *problem.List) {
 		i := slices.IndexFunc(spec.Datastores, func(d v1alpha1.Datastore) bool { return d.Name == s.Datastore })
 		switch {
 		case s.Datastore == "":
+		case i < 0 && useNamed(spec, s.Datastore) != nil:
+			checkUsedSource(s, useNamed(spec, s.Datastore), sources[:n], found)
 		case i < 0:
 			found.Add(s.field+".datastore", "%q is not in spec.datastores; declare it as a topic or an objectStore, or remove this source", s.Datastore)
 		case spec.Datastores[i].Kind == v1alpha1.Topic:
@@ -67,6 +69,11 @@ func checkTopicSource(s declaredSource, topic *v1alpha1.Datastore, earlier []dec
 	if s.queue.Queue.FIFO && (topic.Topic == nil || !topic.Topic.FIFO) {
 		found.Add(s.field+".datastore", "%q is not a FIFO topic, and SNS sends to a FIFO queue only from one; use a FIFO topic, or a queue that is not FIFO", s.Datastore)
 	}
+	checkSubscription(s, earlier, found)
+}
+
+// checkSubscription checks what SNS asks of a subscription to any topic.
+func checkSubscription(s declaredSource, earlier []declaredSource, found *problem.List) {
 	if slices.ContainsFunc(earlier, func(e declaredSource) bool { return e.queue == s.queue && e.Datastore == s.Datastore }) {
 		found.Add(s.field+".datastore", "%q is a source of this queue already, and SNS keeps one subscription for each pair; join the two filters", s.Datastore)
 	}

@@ -134,6 +134,11 @@ func teamSubset(t *Team, tenant string, spec *v1alpha1.TenantSpec) v1alpha1.Team
 			}
 		}
 	}
+	for _, peer := range append(peersOf(spec.Grants, granteeOf), peersOf(spec.Uses, grantorOf)...) {
+		if slices.Contains(t.Spec.SharesWith, peer.Team) {
+			part.SharesWith = sorted(append(part.SharesWith, peer.Team))
+		}
+	}
 	for _, adoption := range t.Spec.Adoptions {
 		if adoption.Tenant == tenant {
 			part.Adoptions = append(part.Adoptions, adoption)

@@ -42,6 +42,7 @@ func checkTeamLimits(d *Declaration, team *Team, found *problem.List) {
 	if !slices.Contains(allowed.ComplianceTiers, spec.ComplianceTier) {
 		refuse("spec.complianceTier", string(spec.ComplianceTier), "complianceTiers", asStrings(allowed.ComplianceTiers))
 	}
+	checkSharesWith(spec, team, found)
 	for key, value := range spec.Labels {
 		if !allowsLabel(allowed, key, value) {
 			refuse("spec.labels["+key+"]", value, "labels", allowed.Labels[key])

@@ -24,7 +24,9 @@ type Request struct {
 	Observed observed.State
 	// Existing is the namespace that NamespaceOf names, if the local cluster has it.
 	Existing *observed.Namespace
-	Preview  bool
+	// Halves holds what the tenants in the declaration's Pairs have published.
+	Halves  model.Halves
+	Preview bool
 	// Exported means that a preview's Status is a cluster's own, and was not worked out from files.
 	Exported bool
 }
@@ -126,6 +128,7 @@ func checkNewest(r *Request, past history) Verdict {
 	t := resolve(r, past, accepted)
 	checkHistory(r, past, t, accepted, &found)
 	checkEnv(t, &accepted.Spec, &found)
+	checkGrantedAdoptions(t, &accepted.Spec, &found)
 	checkPolicyAccounts(t, accepted, &found)
 	checkIngress(t, &accepted.Spec, &found)
 	checkRoleTags(r, t, &found)

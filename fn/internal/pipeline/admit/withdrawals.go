@@ -36,7 +36,7 @@ func storeFingerprint(t *model.Tenant, d *v1alpha1.Datastore) string {
 // movedOn reports whether a resource under a key prefix was composed from another version of its part of the declaration.
 func movedOn(state observed.State, prefix, accepted string) bool {
 	return state.Any(prefix, func(seen *observed.Resource) bool {
-		has := seen.Metadata.Annotations.Fingerprint
+		has := seen.Fingerprint()
 		return has != "" && has != accepted
 	})
 }

@@ -2,6 +2,7 @@ package admit
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,7 +23,12 @@ func checkWorkloads(spec *v1alpha1.TenantSpec, found *problem.List) {
 				w.Name, model.ReservedPrefix, model.VClusterRelease)
 		}
 		for j, access := range w.Access {
-			checkAccess(spec, access, fmt.Sprintf("%s.access[%d]", field, j), found)
+			entry := fmt.Sprintf("%s.access[%d]", field, j)
+			if use := useNamed(spec, access.Datastore); use != nil {
+				checkUsedAccess(w, use, access, entry, found)
+			} else {
+				checkAccess(spec, access, entry, found)
+			}
 		}
 		for _, name := range sortedKeys(w.Env) {
 			if !variableName.MatchString(name) {
@@ -55,6 +61,11 @@ func checkAccess(spec *v1alpha1.TenantSpec, access v1alpha1.Access, field string
 		}
 	}
 	if !reached && access.Datastore != v1alpha1.EveryDatastore {
+		for _, use := range spec.Uses {
+			if use.Datastore != "" {
+				choices = append(choices, use.Name)
+			}
+		}
 		found.Add(field+".datastore", "%q is not in spec.datastores; declare it, or use %s", access.Datastore, problem.Or(choices))
 	}
 }
@@ -81,6 +92,7 @@ func checkEnv(t *model.Tenant, spec *v1alpha1.TenantSpec, found *problem.List) {
 			}
 		}
 		bindings := t.StoreBindings(model.Workload{Grants: resolveGrants(t, declared, stores)})
+		maps.Copy(bindings, usedBindings(spec, declared))
 		for _, name := range sortedKeys(declared.Env) {
 			field, source := fmt.Sprintf("spec.workloads[%d].env[%.80s]", i, name), declared.Env[name]
 			_, taken := bindings[name]

@@ -49,7 +49,7 @@ var readinessOf = map[resource.Readiness]readiness{
 
 // To returns the object that Crossplane must compose for a resource to reach a cluster: the resource itself, or a wrapper around it.
 func To(c model.Cluster, f *resource.Factory, r *resource.Resource) any {
-	if c.Local || r.Readiness == resource.WhenSynced {
+	if c.Local || r.OnHub || r.Readiness == resource.WhenSynced {
 		return r.Object
 	}
 	how := resource.Disposable(c.ProviderConfigs.Kubernetes)

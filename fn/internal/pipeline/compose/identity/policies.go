@@ -29,12 +29,15 @@ func (i *Identity) roleTags(f *resource.Factory) aws.Tags {
 	return tags
 }
 
-// afterWallTags holds a new attachment back until AWS shows the tags that confine it.
+// afterWallTags holds a new attachment back until AWS shows the tags that confine it, and not the one that lifts them.
 func (i *Identity) afterWallTags(f *resource.Factory, attachment resource.Resource) resource.Resource {
 	if i.WallTags == nil {
 		return attachment
 	}
 	actual := observed.AtProvider[aws.Role](f.Observed.Get(i.RoleKey()))
+	if actual.Tags[datastore.GranteeTag] != "" {
+		attachment.HeldFor = "AWS to take the tag " + datastore.GranteeTag + " off the role"
+	}
 	return attachment.Await(actual.Tags[datastore.NamePrefixTag], "AWS to tag the role")
 }
 

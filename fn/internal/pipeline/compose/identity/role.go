@@ -25,6 +25,8 @@ type Identity struct {
 	WallTags aws.Tags
 	// Tags are the role's further tags, by which the boundary knows what else it may do.
 	Tags aws.Tags
+	// TakesOthersPolicies means that other tenants may put policies on the role, which must not keep it from being deleted.
+	TakesOthersPolicies bool
 }
 
 // RoleKey returns the composed-resource key of the role.
@@ -38,7 +40,9 @@ func (i *Identity) ARN(c model.Cluster) string { return c.IAMARN("role" + i.Path
 // includes the fields that AWS cannot change, so a change to one replaces it.
 func (i *Identity) Compose(f *resource.Factory, c model.Cluster) []resource.Resource {
 	how := resource.Disposable(i.Credential)
-	role := f.AWS(i.RoleKey(), how, i.Name, &aws.Role{Path: i.Path, AssumeRolePolicy: iam.Document(i.trust(c)), PermissionsBoundary: i.Boundary, Tags: i.roleTags(f)})
+	role := f.AWS(i.RoleKey(), how, i.Name, &aws.Role{
+		Path: i.Path, AssumeRolePolicy: iam.Document(i.trust(c)), PermissionsBoundary: i.Boundary, Tags: i.roleTags(f), ForceDetachPolicies: i.TakesOthersPolicies,
+	})
 	if c.Identity == v1alpha1.IRSA {
 		role = role.Await(c.OIDCProvider(), "the OIDC issuer of cluster "+c.Name)
 	}

@@ -10,6 +10,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/naming"
+	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 	"leasehold.dev/leasehold/fn/internal/datastore"
 )
@@ -36,9 +37,15 @@ func Compose(t *model.Tenant, f *resource.Factory) []resource.Resource {
 			ServiceAccounts: []string{w.Name},
 			PolicyARNs:      policyARNs,
 			WallTags:        wallTags(t, f, w),
+			Tags:            aws.Tags{},
 		}
+		// Once set, this stays, because an owner that is paused leaves its policy on the role.
+		id.TakesOthersPolicies = w.NamesUsedStore || observed.ForProvider[aws.Role](f.Observed.Get(id.RoleKey())).ForceDetachPolicies
 		if user := datastore.IAMUser(w.Grants); user != "" {
-			id.Tags = aws.Tags{datastore.DatabaseUserTag: user}
+			id.Tags[datastore.DatabaseUserTag] = user
+		}
+		if len(access.Used) > 0 {
+			id.Tags[datastore.GranteeTag] = t.ID()
 		}
 		if t.InVCluster() {
 			// The host's ServiceAccount stays trusted, so that pods from before the move to a virtual cluster keep working.

@@ -7,9 +7,11 @@ import (
 	netv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
+	"leasehold.dev/leasehold/fn/internal/core/naming"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 	"leasehold.dev/leasehold/fn/internal/network"
 )
@@ -25,9 +27,12 @@ var bothDirections = []netv1.PolicyType{netv1.PolicyTypeIngress, netv1.PolicyTyp
 func networkPolicies(t *model.Tenant) []resource.Resource {
 	var everyPod, controlPlane []network.Flow
 	for _, flow := range network.Flows(t) {
-		if flow.ControlPlaneOnly {
+		switch {
+		case flow.Peer.Tenant.Team != "":
+			// SharedPolicy composes these.
+		case flow.ControlPlaneOnly:
 			controlPlane = append(controlPlane, flow)
-		} else {
+		default:
 			everyPod = append(everyPod, flow)
 		}
 	}
@@ -50,6 +55,18 @@ func networkPolicies(t *model.Tenant) []resource.Resource {
 		}
 	}
 	return policies
+}
+
+// SharedPolicy returns the policy for the tenant's flow in one direction with another tenant, or none if there is no such flow. It is an
+// object of its own because Crossplane deletes before it applies, so a pass that fails halfway still closes the flow.
+func SharedPolicy(t *model.Tenant, key string, direction network.Direction, other model.TenantID) []resource.Resource {
+	for _, flow := range network.Flows(t) {
+		if flow.Direction == direction && flow.Peer.Tenant == other {
+			name := naming.Unique(validation.DNS1123LabelMaxLength, model.ReservedPrefix, string(direction), other.Team, other.Tenant)
+			return []resource.Resource{plainPolicy(t, key, name, nil, []network.Flow{flow})}
+		}
+	}
+	return nil
 }
 
 func plainPolicy(t *model.Tenant, key, name string, pods map[string]string, flows []network.Flow) resource.Resource {
@@ -79,6 +96,10 @@ func plainPeer(t *model.Tenant, p network.Peer) (netv1.NetworkPolicyPeer, bool) 
 	case p.Namespace != "":
 		// The API server sets this label, so nobody can forge it.
 		peer.NamespaceSelector = &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: p.Namespace}}
+		if p.Tenant.Team != "" {
+			// Another tenant may later have a namespace of the same name.
+			peer.NamespaceSelector.MatchLabels[v1alpha1.LabelTeam], peer.NamespaceSelector.MatchLabels[v1alpha1.LabelTenant] = p.Tenant.Team, p.Tenant.Tenant
+		}
 		if p.UnlessTenant {
 			// A tenant that has this namespace is refused, but keeps running. It must not reach the others meanwhile.
 			peer.NamespaceSelector.MatchExpressions = []metav1.LabelSelectorRequirement{{Key: v1alpha1.LabelTenant, Operator: metav1.LabelSelectorOpDoesNotExist}}
