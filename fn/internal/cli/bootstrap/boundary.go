@@ -13,7 +13,7 @@ import (
 // shorthands are patterns that stand for several actions, so that the policies fit IAM's limit with room to extend them.
 // A test checks that each matches no further action of its service.
 var shorthands = []string{
-	"dynamodb:*Item", "dynamodb:PartiQL*", "kafka-cluster:Describe*", "kafka-cluster:*Data*", "s3:*ObjectTagging", "sqs:*MessageMoveTask*", "sqs:GetQueue*",
+	"dynamodb:*Item", "dynamodb:PartiQL*", "kafka-cluster:Describe*", "kafka-cluster:*Data*", "s3:*ObjectTagging", "s3:List*Multipart*", "sqs:*MessageMoveTask*", "sqs:GetQueue*",
 	"elasticache:CreateUser*", "elasticache:DeleteUser*", "elasticache:ModifyUser*", "elasticache:*ReplicaCount",
 	"backup:*Tag*", "dynamodb:*Tag*", "elasticache:*Tags*", "kafka:*Tag*", "kms:*Tag*", "rds:*Tags*", "s3:*Tag*Resource", "sns:*SubscriptionAttributes", "sns:*Tag*", "sns:*subscribe", "sqs:*agQueue",
 }
