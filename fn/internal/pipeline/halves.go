@@ -32,7 +32,10 @@ func lookUpHalf[Half any](from Source, namespace, name string) *Half {
 	if found == nil || found.Metadata.DeletionTimestamp != "" {
 		return half
 	}
-	if json.Unmarshal([]byte(observed.As[map[string]string](found, "data")[model.HalfKey]), half) != nil {
+	configMap := observed.As[struct {
+		Data map[string]string `json:"data"`
+	}](found)
+	if json.Unmarshal([]byte(configMap.Data[model.HalfKey]), half) != nil {
 		return new(Half)
 	}
 	return half
