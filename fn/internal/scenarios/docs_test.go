@@ -58,6 +58,8 @@ func checkSample(t *testing.T, sample object) {
 		w := tenant(t)
 		w.xr.object("spec").merge(sample.object("spec"))
 		w.previewed()
+	case kind == v1alpha1.KindTenant && (sample.get("spec.grants") != nil || sample.get("spec.uses") != nil):
+		newWorld(t, asComposite(sample), read("examples/sharing/platform/*.yaml")...).previewed()
 	case kind == v1alpha1.KindTenant:
 		newWorld(t, asComposite(sample), read("examples/single-cluster/platform/*.yaml")...).previewed()
 	case sample.text("apiVersion") == v1alpha1.APIVersion:

@@ -96,5 +96,8 @@ func examples(t failer) map[string]*world {
 			worlds[name] = newWorld(t, o, read("examples/"+folder+"/platform/*.yaml")...)
 		}
 	}
+	for name, w := range sharingExample(t) {
+		worlds["sharing/Tenant/"+name] = w
+	}
 	return worlds
 }

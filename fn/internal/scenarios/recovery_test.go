@@ -96,6 +96,16 @@ func TestARefusalAfterAFailedPassBringsNothingBack(t *testing.T) {
 	}
 }
 
+func TestARefusalAfterAFailedPassBringsNoEgressBackOnARemoteCluster(t *testing.T) {
+	w := remote(t, "egress: [{cidr: 192.0.2.0/24, ports: [443]}]").mustBeReady()
+	isOpen := func() bool { return strings.Contains(fmt.Sprint(w.stored["network/allow"]), "192.0.2.0") }
+	expectEqual(t, "the declared egress is open", true, isOpen())
+	w.forbidden = func(key string) bool { return key == "namespace" }
+	w.edit("egress: null").settle().forbidden = nil
+	w.edit(badHostname).settle()
+	expectEqual(t, "the withdrawn egress is open", false, isOpen())
+}
+
 func TestARefusedTypoWithdrawsNoAccess(t *testing.T) {
 	w := tenant(t, aTable, "workloads: [{name: app, access: [{datastore: s, level: readwrite}]}]").mustBeReady()
 	policy := w.resource("workload/app/grants")

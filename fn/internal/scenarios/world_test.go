@@ -36,6 +36,8 @@ type world struct {
 	records []object
 	cloud   *cloud
 	preview bool
+	// hub holds the composites whose objects this one can look up. It is nil for a composite by itself.
+	hub *hub
 	// loseStatus makes a pass apply its resources but not write the status, as when Crossplane fails halfway.
 	loseStatus bool
 	// forbidden makes a pass skip the resources with some keys and write no status, as when the API server refuses a write.
@@ -93,7 +95,7 @@ func (w *world) recreated() *world {
 	}
 	again := newWorld(w.t, w.xr.clone(), w.records...)
 	delete(again.xr, "status")
-	again.cloud = w.cloud
+	again.cloud, again.hub = w.cloud, w.hub
 	return again
 }
 
@@ -168,6 +170,12 @@ func (w *world) call(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
 
 func (w *world) fetch(selector *fnv1.ResourceSelector) *fnv1.Resources {
 	found := &fnv1.Resources{}
+	if selector.GetKind() == "ConfigMap" && w.hub != nil {
+		for _, o := range w.hub.configMaps(selector.GetNamespace(), selector.GetMatchName()) {
+			found.Items = append(found.Items, &fnv1.Resource{Resource: o.proto()})
+		}
+		return found
+	}
 	for _, o := range slices.Concat(w.records, inKeyOrder(w.stored), slices.DeleteFunc(slices.Clone(w.deleting), func(o object) bool { return !o.isAWSResource() })) {
 		if o.text("kind") == selector.GetKind() && (selector.GetMatchName() == "" || selector.GetMatchName() == o.text("metadata.name")) {
 			found.Items = append(found.Items, &fnv1.Resource{Resource: o.proto()})
