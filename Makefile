@@ -6,6 +6,7 @@ MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 TENANT ?= examples/single-cluster/tenants/shop.yaml
 PLATFORM ?= examples/single-cluster/platform
+PEERS ?=
 OBSERVED ?=
 
 REGISTRY ?= localhost:5000
@@ -26,7 +27,7 @@ FULL ?= $(LEASEHOLD_FULL)
 
 # quote makes one shell word of a variable, whatever characters it holds.
 quote = '$(subst ','\'',$(value $(1)))'
-unexport TENANT PLATFORM OBSERVED DIST RUN
+unexport TENANT PLATFORM PEERS OBSERVED DIST RUN
 export LEASEHOLD_SCHEMAS
 export LEASEHOLD_FULL := $(filter-out 0,$(FULL))
 
@@ -42,7 +43,7 @@ export PATH := $(CURDIR)/.cache/moto-$(MOTO)/bin:$(CURDIR)/.cache/trivy-$(TRIVY)
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 TOOLS_GO := GOTOOLCHAIN=go1.27.3 go
-PEERS := .cache/bin/function-patch-and-transform .cache/bin/function-go-templating
+OTHER_FUNCTIONS := .cache/bin/function-patch-and-transform .cache/bin/function-go-templating
 override VERSION := $(VERSION)
 
 .PHONY: help sandbox render test e2e conformance conformance-aws conformance-kubernetes lint bench generate build tools schemas package publish clean FORCE
@@ -53,8 +54,8 @@ help: ## List the targets
 sandbox: ## Run a local cluster with Leasehold installed and AWS emulated, until Ctrl-C: [HOST_NETWORK=1]
 	exec test/conformance/cmd/sandbox/run.sh $(if $(filter-out 0,$(HOST_NETWORK)),-host-network)
 
-render: tools bin/function-leasehold .cache/bin/render ## Print what a claim composes: [TENANT=file] [PLATFORM=dir] [OBSERVED=path]
-	exec .cache/bin/render -tenant $(call quote,TENANT) -platform $(call quote,PLATFORM) -observed $(call quote,OBSERVED)
+render: tools bin/function-leasehold .cache/bin/render ## Print what a claim composes: [TENANT=file] [PLATFORM=dir] [PEERS=path] [OBSERVED=path]
+	exec .cache/bin/render -tenant $(call quote,TENANT) -platform $(call quote,PLATFORM) -peers $(call quote,PEERS) -observed $(call quote,OBSERVED)
 
 # Go's timeout covers all of a package's repeats, so it grows with them.
 test: iam-simulator ## Run the tests that need no control plane: [RUN=regexp] [PACKAGES=./...] [COUNT=n] [SHUFFLE=on] [SEED=n] [SEEDS=n] [FULL=1]
@@ -91,7 +92,7 @@ lint: ## Run the linters
 	golangci-lint run ./...
 	for module in test/conformance test/tools/cilium test/tools/kube-router; do (cd $$module && golangci-lint run ./...) || exit 1; done
 
-bench: build tools $(PEERS) ## Run the benchmarks against their targets: [RUN=regexp] [RECORD=1]
+bench: build tools $(OTHER_FUNCTIONS) ## Run the benchmarks against their targets: [RUN=regexp] [RECORD=1]
 	$(MAKE) kubernetes schemas-if-missing || echo 'Only the benchmarks that need no control plane can run.' >&2
 	go build -o .cache/bin/floor ./test/bench/cmd/floor
 	go test -tags bench -count 1 -timeout 60m -v -run $(call quote,RUN) ./test/bench $(if $(RECORD),-record)
@@ -148,7 +149,7 @@ bin/crossplane-core: test/tools/go.mod
 	$(TOOLS_GO) -C test/tools build -o ../../$@ github.com/crossplane/crossplane/v2/cmd/crossplane
 	touch $@
 
-$(PEERS): .cache/bin/%: test/tools/%/go.mod
+$(OTHER_FUNCTIONS): .cache/bin/%: test/tools/%/go.mod
 	echo 'Building $* to compare with; this happens once.' >&2
 	$(TOOLS_GO) -C test/tools/$* build -o ../../../$@ github.com/crossplane-contrib/$*
 	touch $@

@@ -39,19 +39,12 @@ type renderer struct {
 
 	scratch string
 	address string
+	halves  halves
 }
 
 // render prints what Crossplane makes of one object.
 func (r renderer) render(ctx context.Context, subject object) error {
-	xr, err := r.composite(ctx, subject)
-	if err != nil {
-		return err
-	}
-	args, err := r.arguments(xr, observe(xr, r.observed))
-	if err != nil {
-		return err
-	}
-	output, err := r.crossplane(ctx, args...)
+	xr, output, err := r.run(ctx, subject)
 	if err != nil {
 		return err
 	}
@@ -59,6 +52,19 @@ func (r renderer) render(ctx context.Context, subject object) error {
 		return err
 	}
 	return checkConditions(xr, output)
+}
+
+// run returns an object's XR, and what `crossplane render` prints for it.
+func (r renderer) run(ctx context.Context, subject object) (xr object, output []byte, err error) {
+	if xr, err = r.composite(ctx, subject); err != nil {
+		return nil, nil, err
+	}
+	args, err := r.arguments(xr, observe(xr, r.observed))
+	if err != nil {
+		return nil, nil, err
+	}
+	output, err = r.crossplane(ctx, args...)
+	return xr, output, err
 }
 
 // composite turns a claim into an XR. Its name is fixed, so that output is repeatable and can be fed back.
@@ -90,6 +96,8 @@ func (r renderer) arguments(xr object, observed []object) ([]string, error) {
 	file := func(name string) string { return filepath.Join(r.scratch, name+".yaml") }
 	// Crossplane keeps all its inputs in one store, where a copy in PLATFORM would replace what is being rendered.
 	required := slices.DeleteFunc(without(without(r.platform, xr), observed...), func(o object) bool { return o.GetName() == "" })
+	halves := r.halves.readBy(xr)
+	required = append(without(required, halves...), halves...)
 	if err := errors.Join(
 		manifests.Write(file("xr"), xr),
 		manifests.Write(file("required"), required...),

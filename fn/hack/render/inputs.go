@@ -17,15 +17,17 @@ import (
 
 type object = *unstructured.Unstructured
 
-// paths holds the values of the make variables TENANT, PLATFORM and OBSERVED.
+// paths holds the values of the make variables TENANT, PLATFORM, PEERS and OBSERVED.
 type paths struct {
-	tenant, platform, observed string
+	tenant, platform, peers, observed string
 }
 
 type inputs struct {
 	// subjects are the objects to render.
 	subjects []object
 	platform []object
+	// peers are the tenants that are rendered only for what they publish to the subjects.
+	peers    []object
 	observed []object
 	preview  bool
 }
@@ -33,17 +35,24 @@ type inputs struct {
 func readInputs(p paths) (inputs, error) {
 	given, tenantErr := read("TENANT", p.tenant)
 	platform, platformErr := read("PLATFORM", p.platform)
+	others, peersErr := read("PEERS", p.peers)
 	observed, observedErr := read("OBSERVED", p.observed)
-	if err := errors.Join(tenantErr, platformErr, observedErr); err != nil {
+	if err := errors.Join(tenantErr, platformErr, peersErr, observedErr); err != nil {
 		return inputs{}, err
 	}
 	subjects := slices.DeleteFunc(given, func(o object) bool { return !ours(o) })
 	if len(subjects) == 0 {
 		return inputs{}, fmt.Errorf("TENANT: %q holds nothing to render; give a file with a %s of %s/v1alpha1", p.tenant, problem.Or(pipeline.KindNames()), v1alpha1.Group)
 	}
+	if p.peers != "" && !slices.ContainsFunc(others, isTenant) {
+		return inputs{}, fmt.Errorf("PEERS: %q holds no tenant; give a file or folder with the other side's Tenant or XTenant", p.peers)
+	}
+	// PEERS may bring the records that its tenants need.
+	records := slices.DeleteFunc(slices.Clone(others), func(o object) bool { return !ours(o) || isTenant(o) })
+	platform = append(platform, without(records, platform...)...)
 	// An object in TENANT is the version being tried out, so it replaces the one with its kind and name in PLATFORM.
 	platform = append(without(platform, subjects...), subjects...)
-	return inputs{subjects: subjects, platform: platform, observed: observed, preview: p.observed == ""}, nil
+	return inputs{subjects: subjects, platform: platform, peers: otherTenants(others, subjects), observed: observed, preview: p.observed == ""}, nil
 }
 
 // read returns the objects at a path. It keeps other projects' kinds, because

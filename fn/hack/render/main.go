@@ -18,6 +18,7 @@ func main() {
 	var p paths
 	flag.StringVar(&p.tenant, "tenant", "", "the claims, XRs or records to render")
 	flag.StringVar(&p.platform, "platform", "", "the records that they refer to")
+	flag.StringVar(&p.peers, "peers", "", "the other tenants that they grant to or use")
 	flag.StringVar(&p.observed, "observed", "", "what already exists; with none, render a preview")
 	flag.Parse()
 
@@ -51,6 +52,7 @@ func run(ctx context.Context, p paths) (err error) {
 	defer func() { err = errors.Join(err, function.Stop()) }()
 
 	r := renderer{inputs: in, scratch: scratch, address: function.Address}
+	r.halves = r.exchange(ctx)
 	var problems []error
 	for _, subject := range in.subjects {
 		if err := r.render(ctx, subject); err != nil {
