@@ -7,6 +7,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/load"
 	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 	"leasehold.dev/leasehold/fn/internal/datastore"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
@@ -52,6 +53,7 @@ func Tree(s *declared.Set) Findings {
 	found.addProblems(clashes(s.Records, tenants)...)
 	found.addProblems(oversized(s.Records)...)
 	found.addWarnings(unusedAdoptions(s)...)
+	found.checkSharing(s, tenants)
 	return Findings{Problems: load.Sorted(found.Problems), Warnings: load.Sorted(found.Warnings)}
 }
 
@@ -81,6 +83,7 @@ type checkedTenant struct {
 	cluster, accountAndRegion string
 	local                     bool
 	stores                    []store
+	grants, uses              []model.Share
 }
 
 type store struct {
@@ -103,6 +106,7 @@ func checkTenant(s *declared.Set, t *declared.Tenant) checkedTenant {
 		return checked
 	}
 	checked.cluster, checked.local = resolved.Cluster.Name, resolved.Cluster.Local
+	checked.grants, checked.uses = resolved.Sharing.Grants, resolved.Sharing.Uses
 	checked.accountAndRegion = resolved.Cluster.AWS.AccountID + "/" + resolved.Cluster.AWS.Region
 	for _, s := range resolved.Stores {
 		awsNames := datastore.KindOf(s.Kind).AWSNames(s)

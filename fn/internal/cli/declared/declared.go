@@ -10,6 +10,7 @@ import (
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/load"
 	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 	"leasehold.dev/leasehold/fn/internal/pipeline"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
@@ -31,6 +32,9 @@ type Set struct {
 	Hub           string
 	FileWarnings  []load.Problem
 	Unseen, Notes []string
+
+	// halves returns what the tenants would publish to each other.
+	halves func() model.Halves
 }
 
 // A Tenant is a claim or an XTenant.
@@ -70,7 +74,7 @@ func readWith(tree load.Tree, in *input.Input, read func(*load.Object) reading) 
 	for i, r := range parallel.Map(objects, read) {
 		s.add(objects[i], r)
 	}
-	s.Platform = NewPlatform(s.Records)
+	s = s.WithRecords(s.Records)
 	slices.SortFunc(s.Tenants, func(a, b *Tenant) int {
 		return cmp.Or(cmp.Compare(a.Spec.Team, b.Spec.Team), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ClaimNamespace, b.ClaimNamespace))
 	})
@@ -114,11 +118,6 @@ func NewPlatform(records []*Record) *admit.Platform {
 		read[i] = r.Record
 	}
 	return admit.NewPlatform(read...)
-}
-
-// Request returns the request that previews a tenant as if it were new.
-func (s *Set) Request(t *Tenant) *admit.Request {
-	return &admit.Request{Input: s.Input, Platform: s.Platform, Declaration: t.Declaration, Preview: true}
 }
 
 // Tenant finds a tenant by its ID.

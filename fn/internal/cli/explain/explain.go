@@ -32,6 +32,9 @@ type Explanation struct {
 	Workloads          []Workload `json:"workloads"`
 	Apps               []App      `json:"apps,omitempty"`
 	LoginJob           *LoginJob  `json:"loginJob,omitempty"`
+	// Grants say which other tenants reach it, and Uses what it reaches of others. A workload's Access has only the tenant's own stores.
+	Grants []Share `json:"grants,omitempty"`
+	Uses   []Share `json:"uses,omitempty"`
 	// APIRights are the rights that profiles give its pods in the Kubernetes API.
 	APIRights []network.APIRight `json:"apiRights,omitempty"`
 	Flows     []Flow             `json:"flows"`
@@ -103,6 +106,7 @@ func Tenant(s *declared.Set, declaration *declared.Tenant) (*Explanation, error)
 		Profiles: profilesOf(t), Datastores: []Store{}, Workloads: workloadsOf(t), APIRights: network.APIRights(t), Flows: flowsOf(t), Controls: controls,
 	}
 	e.describeAWS(t)
+	e.describeSharing(t, declaration.Spec)
 	e.Admission, e.Apps = admissionOf(t), appsOf(t)
 	for _, warning := range out.Warnings {
 		e.Warnings = append(e.Warnings, warning.String())

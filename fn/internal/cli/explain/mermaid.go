@@ -40,6 +40,7 @@ func picture(e *Explanation, t *model.Tenant) string {
 	for _, source := range t.Sources() {
 		add("s%d --> s%d", slices.Index(t.Stores, source.From), slices.Index(t.Stores, source.Queue))
 	}
+	e.drawSharing(add)
 	for i, egress := range t.Egress {
 		add("tenant -.-> e%d([%s])", i, label(egress.Host+egress.CIDR))
 	}

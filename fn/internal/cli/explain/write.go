@@ -18,6 +18,7 @@ func (e *Explanation) Write(p page.Page) {
 		p.Heading("Access")
 		p.Table(e.accessTable())
 	}
+	e.writeSharing(p)
 	p.Heading("Identities")
 	p.List(e.identities())
 

@@ -79,7 +79,7 @@ func (o *Object) replacedLists(mergesLists func() bool) []Problem {
 		return nil
 	}
 	var warnings []Problem
-	for _, list := range []string{"datastores", "workloads", "apps"} {
+	for _, list := range []string{"datastores", "workloads", "apps", "uses"} {
 		built := itemsByName(o.Value, list)
 		for _, p := range slices.Backward(o.trace.patches) {
 			patched := itemsByName(p.value, list)

@@ -10,6 +10,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/cli/load"
 	"leasehold.dev/leasehold/fn/internal/cli/parallel"
 	"leasehold.dev/leasehold/fn/internal/cli/state"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 )
 
@@ -21,6 +22,11 @@ type pair struct {
 	concerned bool
 	// refusedAsNew means that check finds a problem in the head's object.
 	refusedAsNew bool
+	// peer means that it shares with a concerned tenant, or with one of that tenant's users.
+	peer bool
+	// reachedBy are the tenants whose halves for it change, and strangers those for which its own change and that the plan does not know.
+	reachedBy []*pair
+	strangers []model.TenantID
 }
 
 func (p *pair) id() string {
@@ -95,6 +101,8 @@ type comparison struct {
 	records    []*Record
 	known      Known
 	past       *past
+	// before and after hold what the compared tenants publish to each other, without the change and with it.
+	before, after model.Halves
 }
 
 // tenants compares every tenant that may come out differently. The problems are those that check finds in the head.
@@ -108,9 +116,11 @@ func (c *comparison) tenants(problems []load.Problem) []*Tenant {
 		pairs[i].concerned, pairs[i].refusedAsNew = concerned, refused[pairs[i].object()]
 	}
 	if c.known.State == nil {
-		pairs = slices.DeleteFunc(pairs, func(p *pair) bool { return !p.concerned && !p.refusedAsNew })
+		markPeers(pairs)
+		pairs = slices.DeleteFunc(pairs, func(p *pair) bool { return !p.concerned && !p.refusedAsNew && !p.peer })
 	}
 	c.past = c.recall(pairs)
+	c.exchange(pairs)
 	return parallel.Map(pairs, c.tenant)
 }
 
@@ -126,7 +136,7 @@ func (c *comparison) concerns(p *pair) bool {
 	case len(c.records) == 0:
 		return false
 	}
-	was, is := admit.Tenant(c.base.Request(p.before)), admit.Tenant(c.head.Request(p.after))
+	was, is := admit.Tenant(c.base.RequestAmong(p.before, model.Halves{})), admit.Tenant(c.head.RequestAmong(p.after, model.Halves{}))
 	if was.Tenant == nil || isPaused(p.after) {
 		// It may run an older declaration, which uses other parts of the records.
 		return slices.ContainsFunc(c.records, func(r *Record) bool { return r.Kind != v1alpha1.KindTeam || r.Name == p.before.Spec.Team })

@@ -95,9 +95,11 @@ func (c *comparison) fromState(p *pair) *Tenant {
 	switch {
 	case p.exported == nil:
 		return c.absentFromState(t, p)
-	case p.before == nil && p.after == nil && c.past.tenants[p.object()] == nil:
+	case c.isBystander(p):
 		// No commit is known to have declared it, so no sync prunes it.
-		t.notes, t.holds = []remark{notInGit}, fromExport(p.exported, c.head).stores()
+		h := fromExport(p.exported, c.head)
+		t.notes, t.holds = []remark{notInGit}, h.stores()
+		c.followPeers(t, p, h.among(c.before))
 		return t
 	}
 	h, doubt := fromExport(p.exported, c.head), p.exported.Doubt()
@@ -126,7 +128,7 @@ func (c *comparison) fromState(p *pair) *Tenant {
 	if doubt == "" && slices.ContainsFunc(p.exported.Status.Datastores, isUnderWay) {
 		t.unsure = true
 		if len(t.Changes) > 0 {
-			t.aside = "Tenant " + t.Name + " has a store that is not Ready yet, and is refused if AWS shows that store at a higher tier."
+			t.asides = append(t.asides, "Tenant "+t.Name+" has a store that is not Ready yet, and is refused if AWS shows that store at a higher tier.")
 		}
 	}
 	return t
@@ -141,11 +143,11 @@ func isUnderWay(s v1alpha1.DatastoreStatus) bool {
 func (t *Tenant) doubt(p *pair, why string) {
 	t.unsure = true
 	pending := p.after == nil || (!isPaused(p.after) && !sameDeclaration(p.after.Declaration, p.exported.Declaration))
-	if p.concerned || pending || len(t.Changes) > 0 {
+	if p.concerned || pending || len(t.Changes)+len(p.reachedBy) > 0 {
 		t.cannotSee("%s, so the plan cannot tell what is armed, retained or refused; export again once `leasehold status` no longer says so.", why)
 		return
 	}
-	t.aside = "Tenant " + t.Name + " " + why + ". This change does not reach it."
+	t.asides = append(t.asides, "Tenant "+t.Name+" "+why+". This change does not reach it.")
 }
 
 // absentFromState describes a tenant that Git has and the export lacks.

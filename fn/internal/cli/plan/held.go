@@ -21,6 +21,8 @@ type held struct {
 	status v1alpha1.TenantStatus
 	// exported is the tenant in the export, if that is where this comes from.
 	exported *state.Tenant
+	// source is the request that gave inForce, with no other tenant's halves. It is nil if the tenant shares nothing.
+	source *admit.Request
 
 	// The remaining fields are set only by a replay.
 
@@ -66,10 +68,12 @@ func fromExport(t *state.Tenant, records *declared.Set) *held {
 	}
 	named := *t.Declaration
 	named.Spec = &t.Status.Accepted.Spec
-	h.inForce = pipeline.AsAccepted(h.request(records, &named), t.Status.Accepted)
+	request := h.request(records, &named)
+	h.inForce = pipeline.AsAccepted(request, t.Status.Accepted)
 	if h.inForce.Tenant == nil {
 		return h
 	}
+	h.keepSource(request)
 	// A preview takes every store as created, and every store that asks for it as armed. The export knows better.
 	for i := range h.inForce.Status.Datastores {
 		s := &h.inForce.Status.Datastores[i]

@@ -8,6 +8,7 @@ import (
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 	"leasehold.dev/leasehold/fn/internal/datastore"
 	"leasehold.dev/leasehold/fn/internal/pipeline"
@@ -17,7 +18,8 @@ import (
 // compareWithInvalidBase compares a tenant that has problems in the base and in every known commit before it. What it runs is unknown, so no edit is
 // refused for differing from the base. The tenant may still be running, so changes to its data and access are still shown.
 func (c *comparison) compareWithInvalidBase(t *Tenant, p *pair, faults problem.List) {
-	was := pipeline.Presumed(c.base.Request(p.before))
+	// It is not known to publish anything, so all that it comes to share is shown as new, as it is for its peers.
+	was := pipeline.Presumed(c.base.RequestAmong(p.before, model.Halves{}))
 	former := formerStores(p.before, was)
 	if p.after == nil {
 		if !c.neverRan(p.before, faults) {
@@ -25,7 +27,7 @@ func (c *comparison) compareWithInvalidBase(t *Tenant, p *pair, faults problem.L
 		}
 		return
 	}
-	request := c.head.Request(p.after)
+	request := c.head.RequestAmong(p.after, c.after)
 	is := pipeline.Tenant(request)
 	if is.Tenant == nil {
 		t.refuse(p.after.Object.Problems(is.Problems)...)
@@ -39,13 +41,14 @@ func (c *comparison) compareWithInvalidBase(t *Tenant, p *pair, faults problem.L
 		for _, d := range differences(besideStores(*p.before.Spec), besideStores(*p.after.Spec)) {
 			found.add(Changed, d.path, "%s", d.text)
 		}
+		found.sharingStarts(is.Tenant)
 	} else {
 		request.Status = *was.Status
 		for _, refusal := range admit.Tenant(request).Problems {
 			found.add(Warning, refusal.Field, "is refused if the cluster ever accepted the base: %s", refusal.Message)
 		}
 		found.stores(former, t.holds)
-		found = c.between(found, c.head.Request(p.after), was, is)
+		found = c.between(found, c.head.RequestAmong(p.after, c.after), was, is)
 	}
 	for _, s := range c.adoptionsInDoubt(p.before, faults, former, storesOf(is)) {
 		found.storeTaken(s)

@@ -23,8 +23,9 @@ func (c *changes) network(before, after *model.Tenant) {
 func (c *changes) newEgress(t *model.Tenant) {
 	without := *t
 	without.Egress, without.Ingress, without.Profiles, without.Workloads = nil, nil, nil, slices.Clone(t.Workloads)
+	without.Sharing = model.Sharing{}
 	for i := range without.Workloads {
-		without.Workloads[i].PolicyARNs = nil
+		without.Workloads[i].PolicyARNs, without.Workloads[i].Used = nil, nil
 	}
 	c.flows(Opened, network.Flows(t), network.Flows(&without))
 }

@@ -47,7 +47,9 @@ type Tenant struct {
 	Hub string `json:"hub,omitempty"`
 	// ReachedBy names the records whose edits reach it.
 	ReachedBy []string `json:"reachedBy,omitempty"`
-	Changes   changes  `json:"changes,omitempty"`
+	// ReachedByTenants names the tenants whose grants or uses change something for it.
+	ReachedByTenants []string `json:"reachedByTenants,omitempty"`
+	Changes          changes  `json:"changes,omitempty"`
 
 	problems, warnings []load.Problem
 	// excused are the problems that it would have as a new tenant, and does not have with the status that the cluster holds.
@@ -57,10 +59,10 @@ type Tenant struct {
 	// holds are the stores that it declares once the change is made.
 	holds []store
 
-	// unseen says what the plan may be missing about it, and notes and aside say what else a reviewer should know.
+	// unseen says what the plan may be missing about it, and notes and asides say what else a reviewer should know.
 	unseen []string
 	notes  []remark
-	aside  string
+	asides []string
 	unsure bool
 }
 
@@ -150,8 +152,8 @@ func (p *Plan) add(t *Tenant) {
 	for _, text := range t.unseen {
 		p.cannotSee("%s", text)
 	}
-	if t.aside != "" {
-		p.note("%s", t.aside)
+	for _, text := range t.asides {
+		p.note("%s", text)
 	}
 	if t.unsure {
 		p.Unsure = append(p.Unsure, t.Name)

@@ -56,7 +56,7 @@ func compareRecords(base, head *declared.Set, known Known) (records []*Record, r
 		r.undone = sync.OnceValue(func() *admit.Platform { return declared.NewPlatform(replace(applied.Records, is, was)) })
 		records = append(records, r)
 	}
-	applied.Platform = declared.NewPlatform(applied.Records)
+	applied = applied.WithRecords(applied.Records)
 	for _, r := range records {
 		r.Changes = append(r.Changes, r.hubAccess(applied)...)
 	}

@@ -124,7 +124,8 @@ func (l *life) apply(t *declared.Tenant, s step, position int) {
 		// A tenant that is paused when it first appears is taken as running, since it may have been applied before it came to Git.
 		l.declaration = t.Declaration
 	}
-	is := l.run(s.Set, l.declaration)
+	request := l.request(s.Set, l.declaration)
+	is := pipeline.Tenant(request)
 	if len(is.Problems) == 0 {
 		l.accepted, l.acceptedIn = s.Commit, nil
 	} else {
@@ -132,6 +133,7 @@ func (l *life) apply(t *declared.Tenant, s step, position int) {
 	}
 	if is.Tenant != nil {
 		l.remember(is, s.Commit, position)
+		l.keepSource(request)
 	}
 }
 

@@ -16,10 +16,17 @@ import (
 
 // tenant says what the change does to one tenant.
 func (c *comparison) tenant(p *pair) *Tenant {
-	if c.known.State != nil {
-		return c.fromState(p)
+	t := &Tenant{Name: p.id(), Action: Update}
+	switch {
+	case c.known.State != nil:
+		t = c.fromState(p)
+	case c.isBystander(p):
+		c.followPeers(t, p, c.heldFor(p).among(c.before))
+	default:
+		t = c.fromGit(p)
 	}
-	return c.fromGit(p)
+	c.traceSharing(t, p)
+	return t
 }
 
 // fromGit compares the head with what the history says that the cluster holds.
@@ -45,9 +52,9 @@ func (c *comparison) fromGit(p *pair) *Tenant {
 func (c *comparison) compare(t *Tenant, p *pair, h *held) {
 	switch {
 	case h.inForce.Tenant != nil && p.after != nil:
-		c.update(t, p, h)
+		c.update(t, p, h.among(c.before))
 	case h.inForce.Tenant != nil:
-		remove(t, p, h)
+		c.remove(t, p, h.among(c.before))
 	case p.after != nil:
 		c.create(t, p)
 	}
@@ -60,7 +67,7 @@ func (t *Tenant) refuse(problems ...load.Problem) {
 }
 
 func (c *comparison) create(t *Tenant, p *pair) {
-	is := pipeline.Tenant(c.head.Request(p.after))
+	is := pipeline.Tenant(c.head.RequestAmong(p.after, c.after))
 	if is.Tenant == nil {
 		t.refuse(p.after.Object.Problems(is.Problems)...)
 		return
@@ -77,6 +84,7 @@ func (c *comparison) create(t *Tenant, p *pair) {
 	t.holds = c.withPast(t, nil, storesOf(is))
 	found.stores(nil, t.holds)
 	found.access(&model.Tenant{}, is.Tenant)
+	found.sharing(pipeline.TenantOutcome{}, is)
 	found.newEgress(is.Tenant)
 	found.extraKinds(&model.Tenant{}, is.Tenant)
 	found.profileRules(nil, is.Tenant)
@@ -112,14 +120,22 @@ func overview(t *model.Tenant) string {
 	return strings.Join(parts, "; ")
 }
 
-func remove(t *Tenant, p *pair, h *held) {
-	was, pause := h.inForce.Tenant, pauseOf(p, h)
+// guardedSpec returns the spec for which the cluster refuses to delete a tenant, or nil if it allows that.
+func guardedSpec(p *pair, h *held) *v1alpha1.TenantSpec {
 	// The admission policy leasehold-flight-deletion reads the claim, which is ahead of its XTenant while it is paused.
 	spec := h.declaration.Spec
 	if p.before != nil && isPaused(p.before) {
 		spec = p.before.Spec
 	}
-	if (was.InFlight() || spec.Environment.Tier == v1alpha1.Flight) && spec.Lifecycle != v1alpha1.Decommissioning {
+	if (h.inForce.Tenant.InFlight() || spec.Environment.Tier == v1alpha1.Flight) && spec.Lifecycle != v1alpha1.Decommissioning {
+		return spec
+	}
+	return nil
+}
+
+func (c *comparison) remove(t *Tenant, p *pair, h *held) {
+	was, pause := h.inForce.Tenant, pauseOf(p, h)
+	if spec := guardedSpec(p, h); spec != nil {
 		refusal := load.Problem{Object: p.object(), Field: "spec.lifecycle", Message: fmt.Sprintf(
 			"%q keeps this flight tenant from being deleted, with its namespace and volumes; put it back with lifecycle: decommissioning, and delete it in a later change", spec.Lifecycle)}
 		if p.before != nil {
@@ -127,11 +143,13 @@ func remove(t *Tenant, p *pair, h *held) {
 		}
 		t.refuse(refusal)
 		t.holds = h.stores()
+		c.followPeers(t, p, h)
 		return
 	}
 	var found changes
 	found.add(Deleted, "namespace "+was.Namespace, "goes, with its pods and volumes")
 	found.stores(h.stores(), nil)
+	found.sharingEnds(was)
 	if pause.was {
 		found.wait()
 		found.add(Changed, "reconciliation", "is paused, so the deletion waits until someone removes the annotation %s on the cluster", pauseAnnotation)
@@ -147,6 +165,8 @@ func (c *comparison) update(t *Tenant, p *pair, h *held) {
 	case !pause.whole:
 		// Pausing a claim only stops its spec from being copied. Its XTenant still runs, and follows the records.
 		h = c.arrive(t, p, h, h.declaration)
+	default:
+		h = c.followPeers(t, p, h)
 	}
 	if pause.is && (p.edited() || (pause.whole && p.concerned)) {
 		later := &Tenant{Name: t.Name}
@@ -162,7 +182,7 @@ func (c *comparison) update(t *Tenant, p *pair, h *held) {
 
 // arrive adds what happens when the function gets a declaration and the head's records. It returns what the cluster then holds.
 func (c *comparison) arrive(t *Tenant, p *pair, h *held, d *admit.Declaration) *held {
-	request := h.request(c.head, d)
+	request := among(h.request(c.head, d), c.after)
 	is := pipeline.Tenant(request)
 	t.refuse(p.after.Object.Problems(is.Problems)...)
 	t.warnings = p.after.Object.Problems(is.Warnings)
@@ -201,6 +221,7 @@ func (c *comparison) between(found changes, request *admit.Request, was, is pipe
 	found.subnets(was.Tenant, is.Tenant)
 	found.storeIngress(was.Tenant, is.Tenant)
 	found.access(was.Tenant, is.Tenant)
+	found.sharing(was, is)
 	found.network(was.Tenant, is.Tenant)
 	found.profileRules(was.Tenant, is.Tenant)
 	found.virtualCluster(was, is)

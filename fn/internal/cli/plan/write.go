@@ -94,7 +94,9 @@ func (p *Plan) risks() []string {
 // writeTenants writes a section for each changed tenant. Tenants with the same changes share
 // one section, as often happens after an edit to a record.
 func writeTenants(out page.Page, tenants []*Tenant) {
-	sectionKey := func(t *Tenant) string { return fmt.Sprint(t.Hub, t.Action, t.ReachedBy, asJSON(t.Changes)) }
+	sectionKey := func(t *Tenant) string {
+		return fmt.Sprint(t.Hub, t.Action, t.ReachedBy, t.ReachedByTenants, asJSON(t.Changes))
+	}
 	names := map[string][]string{}
 	for _, t := range tenants {
 		names[sectionKey(t)] = append(names[sectionKey(t)], t.Name)
@@ -108,8 +110,12 @@ func writeTenants(out page.Page, tenants []*Tenant) {
 
 func (t *Tenant) write(out page.Page, alike []string) {
 	who, how := "Tenant "+t.Name, string(t.Action)
-	if len(t.ReachedBy) > 0 {
-		how += ", through " + strings.Join(t.ReachedBy, ", ")
+	through := slices.Clone(t.ReachedBy)
+	for _, name := range t.ReachedByTenants {
+		through = append(through, "Tenant "+name)
+	}
+	if len(through) > 0 {
+		how += ", through " + strings.Join(through, ", ")
 	}
 	var items []page.Item
 	if len(alike) > 1 {

@@ -30,7 +30,7 @@ type Tenant struct {
 	ComplianceTier  v1alpha1.ComplianceTier  `json:"complianceTier,omitempty"`
 	EnvironmentTier v1alpha1.EnvironmentTier `json:"environmentTier,omitempty"`
 	Lifecycle       v1alpha1.Lifecycle       `json:"lifecycle,omitempty"`
-	// State is the type of its first finding that is not about a store, or Ready if it has none.
+	// State is the type of its first finding that is not about a store or another tenant, or Ready if it has none.
 	State    Type      `json:"state"`
 	Findings []Finding `json:"findings,omitempty"`
 }
@@ -51,7 +51,7 @@ type Finding struct {
 // A Type is a sort of finding.
 type Type string
 
-// The sorts of finding. The last four are about a store, and leave a tenant Ready.
+// The sorts of finding. The last six are about a store or about another tenant, and leave a tenant Ready.
 const (
 	Ready      Type = "ready"
 	Deleting   Type = "deleting"
@@ -67,6 +67,8 @@ const (
 	Unlisted   Type = "unlisted"
 	Armed      Type = "armed"
 	Destroying Type = "destroying"
+	Grant      Type = "grant"
+	Use        Type = "use"
 )
 
 type findings []Finding
@@ -111,6 +113,7 @@ func describe(exported *state.Tenant) *Tenant {
 		t.State = found[0].Type
 	}
 	found.ofStores(exported)
+	found.ofShares(exported)
 	t.Findings = found
 	return t
 }

@@ -62,3 +62,9 @@ func (s Source) Description() string {
 	}
 	return s.From.Name + " (" + strings.Join(parts, ", ") + ")"
 }
+
+// Description says what arrives from another tenant's topic, as Source.Description does.
+func (s AgreedSource) Description() string {
+	topic := &Store{Datastore: &v1alpha1.Datastore{Name: s.Topic.Name, Kind: s.Topic.Kind}}
+	return Source{QueueSource: v1alpha1.QueueSource{Filter: s.Queue.Filter}, From: topic}.Description()
+}

@@ -1,0 +1,198 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/model"
+	"leasehold.dev/leasehold/fn/internal/network"
+	"leasehold.dev/leasehold/fn/internal/pipeline"
+)
+
+// sharing describes what changes between a tenant and others, except for flows. The first outcome is empty for a new tenant.
+func (c *changes) sharing(was, is pipeline.TenantOutcome) {
+	before := cmp.Or(was.Tenant, &model.Tenant{})
+	c.nameUsers(before)
+	c.entries(entriesOf(was), entriesOf(is))
+	c.grantedAccess(before, is.Tenant)
+	c.usedAccess(before, is.Tenant)
+	c.usedBindings(before, is.Tenant)
+}
+
+// sharingStarts describes what a tenant shares, if nothing is known of what it had.
+func (c *changes) sharingStarts(is *model.Tenant) {
+	c.grantedAccess(&model.Tenant{}, is)
+	c.usedAccess(&model.Tenant{}, is)
+	c.flows(Opened, sharedFlows(is), nil)
+}
+
+// sharingEnds describes what ends between a deleted tenant and others.
+func (c *changes) sharingEnds(was *model.Tenant) {
+	c.nameUsers(was)
+	c.grantedAccess(was, &model.Tenant{})
+	c.usedAccess(was, &model.Tenant{})
+	c.flows(Closed, sharedFlows(was), nil)
+}
+
+func sharedFlows(t *model.Tenant) []network.Flow {
+	return slices.DeleteFunc(network.Flows(t), func(f network.Flow) bool { return f.Peer.Tenant == model.TenantID{} })
+}
+
+// nameUsers names the other tenants that use a store, in each change that puts the store's data at risk.
+func (c changes) nameUsers(was *model.Tenant) {
+	users := map[string][]string{}
+	for _, share := range was.Sharing.Grants {
+		subject, user := "store "+share.Datastore, share.Peer.String()
+		if share.Datastore != "" && (share.State == model.Agreed || share.State == model.Refused) && !slices.Contains(users[subject], user) {
+			users[subject] = append(users[subject], user)
+		}
+	}
+	for i := range c {
+		if names := users[c[i].Subject]; c[i].DataAtRisk && len(names) > 0 {
+			c[i].Detail += "; it is also used by " + strings.Join(names, ", ")
+		}
+	}
+}
+
+// An entry is one port or one store in a tenant's grants or uses.
+type entry struct {
+	list, text string
+}
+
+// entriesOf returns the entries that are in force, each with its state. Ports count one by one, so that regrouping them changes nothing.
+func entriesOf(out pipeline.TenantOutcome) map[entry]model.Share {
+	if out.Tenant == nil {
+		return nil
+	}
+	entries, spec := map[entry]model.Share{}, &out.Status.Accepted.Spec
+	add := func(list, store string, ports []int32, suffix string, share model.Share) {
+		if share.Datastore != "" {
+			entries[entry{list: list, text: store + suffix}] = share
+		}
+		for _, port := range ports {
+			entries[entry{list: list, text: fmt.Sprint("port ", port, suffix)}] = share
+		}
+	}
+	for i, share := range out.Tenant.Sharing.Grants {
+		g := spec.Grants[i]
+		store := strings.TrimSuffix(fmt.Sprintf("%s on %s under %s", cmp.Or(g.Level, v1alpha1.Read), g.Datastore, g.Prefix), " under ")
+		add("grants", store, g.Ports, " for "+share.Peer.String(), share)
+	}
+	for i, share := range out.Tenant.Sharing.Uses {
+		add("uses", "store "+share.Datastore, spec.Uses[i].Ports, " of "+share.Peer.String()+" as "+share.Name, share)
+	}
+	return entries
+}
+
+// entries lists the entries that are added and removed. One that has no effect today still lets the other tenant take it up at any time.
+func (c *changes) entries(before, after map[entry]model.Share) {
+	beyond := func(entries, others map[entry]model.Share) []entry {
+		extra := slices.DeleteFunc(slices.Collect(maps.Keys(entries)), func(e entry) bool { _, known := others[e]; return known })
+		return slices.SortedFunc(slices.Values(extra), func(a, b entry) int { return cmp.Or(cmp.Compare(a.list, b.list), cmp.Compare(a.text, b.text)) })
+	}
+	for _, e := range beyond(after, before) {
+		if share := after[e]; share.State == model.Unmatched || share.State == model.Dormant {
+			c.add(Changed, e.list, "adds %s (%s)", e.text, share.Reason)
+		} else {
+			c.add(Changed, e.list, "adds %s", e.text)
+		}
+	}
+	for _, e := range beyond(before, after) {
+		c.add(Changed, e.list, "removes %s", e.text)
+	}
+}
+
+// grantedAccess describes what other tenants' workloads and queues gain and lose of a tenant's stores.
+func (c *changes) grantedAccess(before, after *model.Tenant) {
+	agreements := func(t *model.Tenant) map[string]model.Agreement {
+		byUser := map[string]model.Agreement{}
+		for _, grantee := range t.Sharing.Grantees {
+			byUser[grantee.Offer.User.String()] = grantee.Agreement
+		}
+		return byUser
+	}
+	was, is := agreements(before), agreements(after)
+	for _, user := range allKeys(was, is) {
+		c.agreed(Gained, is[user], was[user], " of "+user, "")
+		c.agreed(Lost, was[user], is[user], " of "+user, "")
+	}
+}
+
+// usedAccess describes what a tenant's workloads and queues gain and lose of other tenants' stores.
+func (c *changes) usedAccess(before, after *model.Tenant) {
+	agreements := func(t *model.Tenant) map[string]model.Agreement {
+		byOwner := map[string]model.Agreement{}
+		for _, grantor := range t.Sharing.Grantors {
+			byOwner[grantor.Request.Owner.String()] = grantor.Agreement
+		}
+		return byOwner
+	}
+	was, is := agreements(before), agreements(after)
+	for _, owner := range allKeys(was, is) {
+		c.agreed(Gained, is[owner], was[owner], "", ", granted by "+owner)
+		c.agreed(Lost, was[owner], is[owner], "", ", granted by "+owner)
+	}
+}
+
+// agreed adds a change for what one agreement gives of stores and another does not. The two texts follow its subject and its detail.
+func (c *changes) agreed(t Type, agreement, other model.Agreement, whose, by string) {
+	for _, w := range agreement.Workloads {
+		var others []model.Grant
+		if i := slices.IndexFunc(other.Workloads, func(o model.AgreedWorkload) bool { return o.Name == w.Name }); i >= 0 {
+			others = other.Workloads[i].Grants
+		}
+		if access := accessBeyond(model.Workload{Grants: w.Grants}, model.Workload{Grants: others}); access != "" {
+			c.add(t, "workload "+w.Name+whose, "%s%s", access, by)
+		}
+	}
+	for _, s := range agreement.Sources {
+		// ARNs are compared, so that a rename changes nothing.
+		same := func(o model.AgreedSource) bool {
+			return o.Topic.Location.ARN == s.Topic.Location.ARN && o.Queue.ARN == s.Queue.ARN && len(differences(o.Queue.Filter, s.Queue.Filter)) == 0
+		}
+		if !slices.ContainsFunc(other.Sources, same) {
+			c.add(t, "store "+s.Queue.Name+whose, "receives from %s%s", s.Description(), by)
+		}
+	}
+}
+
+// usedBindings describes the variables that a tenant's uses give its workloads.
+func (c *changes) usedBindings(before, after *model.Tenant) {
+	if len(before.Sharing.Uses)+len(after.Sharing.Uses) == 0 {
+		return
+	}
+	bindingsOf := func(t *model.Tenant, name string) map[string]model.Binding {
+		w, exists := workloadOf(t, name)
+		if !exists {
+			return nil
+		}
+		bindings := t.Bindings(model.Workload{Used: w.Used, Env: w.Env})
+		// The workload's own stores give the region too.
+		maps.DeleteFunc(bindings, func(variable string, _ model.Binding) bool {
+			return cmp.Or(w.Env[variable], variable) == model.RegionBinding
+		})
+		return bindings
+	}
+	for _, w := range after.Workloads {
+		was, is := bindingsOf(before, w.Name), bindingsOf(after, w.Name)
+		variables := map[string][]string{}
+		for _, name := range allKeys(was, is) {
+			old, had := was[name]
+			switch now, has := is[name]; {
+			case !had:
+				variables["is given"] = append(variables["is given"], name)
+			case !has:
+				variables["is no longer given"] = append(variables["is no longer given"], name)
+			case old.Value != now.Value:
+				variables["gets another value for"] = append(variables["gets another value for"], name)
+			}
+		}
+		for _, verb := range slices.Sorted(maps.Keys(variables)) {
+			c.add(Changed, "workload "+w.Name, "%s %s", verb, strings.Join(variables[verb], ", "))
+		}
+	}
+}
