@@ -6,7 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/runtime"
+	"pgregory.net/rapid"
+
 	"leasehold.dev/leasehold/fn/internal/datastore"
+	"leasehold.dev/leasehold/test/seeded"
 	"leasehold.dev/leasehold/test/standin"
 )
 
@@ -162,4 +166,47 @@ func TestAnotherTenantsPolicyNeverShortensOrOverfillsARole(t *testing.T) {
 			t.Errorf("the role's policies have %d characters", size)
 		}
 	}
+}
+
+func TestAUserCannotSwellItsOwnersStatus(t *testing.T) {
+	var access []string
+	for i := range 48 {
+		access = append(access, fmt.Sprintf("{datastore: labels, prefix: %s%d}", strings.Repeat("p", 120), i))
+	}
+	h, owner, user := sharing(t)
+	user.edit("workloads: [{name: web, access: [" + strings.Join(access, ", ") + "]}]")
+	h.mustBeReady()
+	message := owner.xr.text("status.grants[1].message")
+	expectText(t, message, "and 45 more")
+	expectEqual(t, "the message is short", true, len(message) < 1000)
+	expect(t, owner.xr, `"status.grants[2].phase": Pending`)
+}
+
+// The function recovers from a panic and reports an internal error, on which world.call fails the test. A panic would keep a tenant from withdrawing anything.
+func TestNoGrantOrUseMakesTheFunctionPanic(t *testing.T) {
+	h, owner, user := sharing(t)
+	h.mustBeReady()
+	seeded.Check(t, func(t *rapid.T) {
+		running := rapid.SampledFrom([]*world{owner, user, user}).Draw(t, "tenant")
+		w := *running
+		w.t, w.xr = t, running.xr.clone()
+		for range rapid.IntRange(1, 4).Draw(t, "faults") {
+			field := "spec." + rapid.SampledFrom([]string{"grants", "uses", "workloads", "datastores"}).Draw(t, "field")
+			entries, _ := w.xr.get(field).([]any)
+			if len(entries) == 0 {
+				continue
+			}
+			// A near copy of an entry makes the repeats that the checks refuse, and that are resolved all the same.
+			entry := runtime.DeepCopyJSONValue(rapid.SampledFrom(entries).Draw(t, "entry"))
+			if named, ok := entry.(map[string]any); ok && named["name"] != nil && rapid.Bool().Draw(t, "renamed") {
+				named["name"] = "copy"
+			} else if rapid.Bool().Draw(t, "corrupted") {
+				entry = corrupt(t, entry)
+			}
+			w.xr.set(field, slices.Insert(entries, rapid.IntRange(0, len(entries)).Draw(t, "place"), entry))
+		}
+		w.call(w.request())
+	})
+	user.edit(strings.Replace(usersUses, "uses: [", "uses: [{name: twin, team: bravo, tenant: dispatch, datastore: news},", 1))
+	expectText(t, user.pass().refusal(), `"news" of bravo/dispatch is used already`)
 }

@@ -1,10 +1,13 @@
 package scenarios
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"leasehold.dev/leasehold/test/standin"
 )
 
 func expectAccess(t *testing.T, user, owner *world, want ...string) {
@@ -225,4 +228,61 @@ func TestAHalfDoesNotChangeWithItsTenantsStatus(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestANarrowerGrantThatIAMHasNoRoomForEndsTheWiderOne(t *testing.T) {
+	h, owner, user := sharing(t)
+	h.mustBeReady().paused[user] = true
+	stop := owner.cloud.Intercept(func(c standin.Call) error {
+		if c.Kind == standin.RolePolicy && (c.Verb == standin.Create || c.Verb == standin.Update) {
+			return errors.New("LimitExceeded: Maximum policy size of 10240 bytes exceeded for role")
+		}
+		return nil
+	})
+	owner.edit("grants: [{team: alpha, tenant: shop, datastore: files, prefix: public/new/}]")
+	h.settle()
+	expectAccess(t, user, owner)
+	expectText(t, fmt.Sprint(owner.xr.get("status.grants")), "Failed", "Maximum policy size")
+	stop()
+	h.settle()
+	expectAccess(t, user, owner, "files")
+}
+
+func TestAccessOutlastsARestoreThatDropsEveryStatus(t *testing.T) {
+	h, owner, user := sharing(t, "complianceTier: elevated")
+	h.mustBeReady()
+	granted := keysUnder("grant/", owner.desired)
+	for _, w := range h.worlds {
+		for _, o := range w.dropStatus().stored {
+			delete(o, "status")
+		}
+	}
+	for range 2 {
+		user.pass()
+		expectEqual(t, "what the owner composes", granted, keysUnder("grant/", owner.pass().desired))
+	}
+}
+
+func TestAQueueThatIsNoLongerTheUsersIsUnsubscribed(t *testing.T) {
+	for _, composed := range []bool{true, false} {
+		h, owner, user := sharing(t)
+		user.editRecord("alpha", "adoptions: [{tenant: shop, resource: datastore/inbox, externalName: company-inbox}]")
+		h.mustBeReady()
+		expectAccess(t, user, owner, allAccess...)
+		if !composed {
+			forgotten(user).edit(badHostname)
+		}
+		user.editRecord("alpha", "adoptions: []")
+		h.settle()
+		expectEqual(t, "the queue is subscribed", false, slices.Contains(accessOf(user, owner), "subscription"))
+	}
+}
+
+func TestAnOwnerThatCannotBeComposedWithdrawsItsOfferWithTheAccess(t *testing.T) {
+	h, owner, user := sharing(t)
+	h.mustBeReady()
+	forgotten(owner).edit(badHostname)
+	user.edit("workloads: [{name: other, access: [{datastore: rates}]}]")
+	h.settle()
+	expect(t, user.xr, `{"status.uses[0].phase": Pending, "status.uses[2].phase": Pending}`)
 }

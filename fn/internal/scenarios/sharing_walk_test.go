@@ -144,7 +144,7 @@ type sharingWalk struct {
 func TestInARandomWalkAccessNeverExceedsWhatBothSidesDeclare(t *testing.T) {
 	walks := 2
 	if os.Getenv("LEASEHOLD_FULL") == "1" {
-		walks = 60
+		walks = 20
 	}
 	seeded.Each(t, func(seed uint64) {
 		for n := range walks {

@@ -32,7 +32,13 @@ func (o *outcome) refuse(format string, args ...any) {
 
 // settle gives an entry that has a partner its state.
 func (o *outcome) settle(share *model.Share) {
-	share.State, share.Reason = model.Agreed, strings.Join(slices.Concat(o.refusals, o.shortfalls), "; ")
+	// The reasons are limited, because the other tenant decides how many there are, and they go in this tenant's status.
+	const mostReasons = 3
+	reasons := slices.Concat(o.refusals, o.shortfalls)
+	if more := len(reasons) - mostReasons; more > 0 {
+		reasons = append(reasons[:mostReasons], fmt.Sprintf("and %d more", more))
+	}
+	share.State, share.Reason = model.Agreed, strings.Join(reasons, "; ")
 	if len(o.refusals) > 0 {
 		share.State = model.Refused
 	}

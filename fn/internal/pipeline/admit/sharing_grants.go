@@ -10,37 +10,6 @@ import (
 	"leasehold.dev/leasehold/fn/internal/datastore"
 )
 
-// ID returns the tenant's team and name.
-func (d *Declaration) ID() model.TenantID { return model.TenantID{Team: d.Spec.Team, Tenant: d.Name} }
-
-// Pairs returns each pair in which a declaration makes the tenant the owner, and each in which it makes it the user.
-// The other tenant's halves of those are all that the tenant needs to know of it.
-func (d *Declaration) Pairs() (asOwner, asUser []model.Pair) {
-	for _, user := range peersOf(d.Spec.Grants, granteeOf) {
-		asOwner = append(asOwner, model.Pair{Owner: d.ID(), User: user})
-	}
-	for _, owner := range peersOf(d.Spec.Uses, grantorOf) {
-		asUser = append(asUser, model.Pair{Owner: owner, User: d.ID()})
-	}
-	return asOwner, asUser
-}
-
-// peersOf returns the tenants that some entries name, in order and each once.
-func peersOf[Entry any](entries []Entry, peerOf func(Entry) model.TenantID) []model.TenantID {
-	peers := make([]model.TenantID, len(entries))
-	for i, entry := range entries {
-		peers[i] = peerOf(entry)
-	}
-	slices.SortFunc(peers, model.TenantID.Compare)
-	return slices.Compact(peers)
-}
-
-func placeOf(t *model.Tenant) model.Place {
-	return model.Place{
-		Cluster: t.Cluster.Name, Namespace: t.Namespace, Account: t.Cluster.AWS.AccountID, Region: t.Cluster.AWS.Region, Zone: t.Cluster.Zone, Tier: t.ComplianceTier,
-	}
-}
-
 // whyDormant says why a tenant publishes no half for another one. It returns nothing if it does publish one.
 func whyDormant(accepted *v1alpha1.Accepted, peer model.TenantID) string {
 	switch spec := &accepted.Spec; {
@@ -84,7 +53,7 @@ func resolveGrantees(r *Request, t *model.Tenant, accepted *v1alpha1.Accepted) {
 // whyNotOffered says why a granted store is left out of the offer. It returns nothing if it is in.
 func whyNotOffered(t *model.Tenant, s *model.Store) string {
 	switch {
-	case s == nil || datastore.KindOf(s.Kind).SharedBinding == "" || !s.Managed():
+	case s == nil || !slices.Contains(datastore.Shareable(), datastore.KindOf(s.Kind)) || !s.Managed():
 		return "the store is not this tenant's to grant"
 	case !t.Preview && (!s.Vetted || s.AwaitsAdoption):
 		return "waiting for store " + s.Name

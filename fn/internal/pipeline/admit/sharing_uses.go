@@ -3,7 +3,6 @@ package admit
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
@@ -99,51 +98,33 @@ func (u *usesResolver) requestTo(owner model.TenantID) model.UseRequest {
 			w := &store.Workloads[j]
 			request.Credential = t.Cluster.ProviderConfigs.Identity
 			// The owner's policy waits until it could not keep the role from being deleted.
-			if t.Preview || observed.AtProvider[aws.Role](u.role(w.Name)).ForceDetachPolicies {
-				w.Role = u.workload(w.Name).RoleName
+			role, seen := u.workload(w.Name).RoleName, u.role(w.Name)
+			if t.Preview || observed.AtProvider[aws.Role](seen).ForceDetachPolicies || (observed.ForProvider[aws.Role](seen).ForceDetachPolicies && u.hasPublished(owner, role)) {
+				w.Role = role
 			}
 		}
-		store.Queues = slices.DeleteFunc(store.Queues, func(q model.RequestedQueue) bool { return !t.StoreNamed(q.Name).Managed() })
+		store.Queues = slices.DeleteFunc(store.Queues, func(q model.RequestedQueue) bool {
+			queue := t.StoreNamed(q.Name)
+			return queue == nil || !queue.Managed()
+		})
 	}
 	return request
+}
+
+// hasPublished reports whether the tenant's last request to an owner had a role's name or a queue's ARN. Such a value
+// stays while its resource has no status, as after a restore, because the owner would otherwise delete what it made for it.
+func (u *usesResolver) hasPublished(owner model.TenantID, value string) bool {
+	for _, store := range ReadHalf[model.UseRequest](u.r.Observed.Get(model.UseKey(owner, model.RequestPart))).Stores {
+		if slices.ContainsFunc(store.Workloads, func(w model.RequestedWorkload) bool { return w.Role == value }) ||
+			slices.ContainsFunc(store.Queues, func(q model.RequestedQueue) bool { return q.ARN == value }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (u *usesResolver) role(workload string) *observed.Resource {
 	return u.r.Observed.Get(model.WorkloadKey(workload, "role"))
-}
-
-// declaredRequest returns the part of a request that follows from the declaration alone.
-func declaredRequest(spec *v1alpha1.TenantSpec, owner model.TenantID) model.UseRequest {
-	request := model.UseRequest{Pair: model.Pair{Owner: owner}}
-	for _, use := range spec.Uses {
-		if grantorOf(use) != owner {
-			continue
-		}
-		request.Ports = append(request.Ports, use.Ports...)
-		if use.Datastore != "" {
-			request.Stores = append(request.Stores, requestedStore(spec, use))
-		}
-	}
-	request.Ports = sorted(request.Ports)
-	slices.SortFunc(request.Stores, func(a, b model.RequestedStore) int { return strings.Compare(a.Name, b.Name) })
-	return request
-}
-
-func requestedStore(spec *v1alpha1.TenantSpec, use v1alpha1.Use) model.RequestedStore {
-	store := model.RequestedStore{Name: use.Datastore}
-	for _, w := range spec.Workloads {
-		if scopes := scopesOn(w, use.Name); len(scopes) > 0 {
-			store.Workloads = append(store.Workloads, model.RequestedWorkload{Name: w.Name, Scopes: sortedScopes(scopes)})
-		}
-	}
-	for _, s := range sourcesOf(spec) {
-		if s.Datastore == use.Name && s.queue.Kind == v1alpha1.Queue {
-			store.Queues = append(store.Queues, model.RequestedQueue{Name: s.queue.Name, FIFO: s.queue.Queue.FIFO, Filter: s.Filter})
-		}
-	}
-	slices.SortFunc(store.Workloads, func(a, b model.RequestedWorkload) int { return strings.Compare(a.Name, b.Name) })
-	slices.SortFunc(store.Queues, func(a, b model.RequestedQueue) int { return strings.Compare(a.Name, b.Name) })
-	return store
 }
 
 // withhold takes out of a request the workloads whose roles cannot take the owner's policy. It returns the reasons, by store.
@@ -182,10 +163,11 @@ func (u *usesResolver) withhold(request *model.UseRequest, result comparison) ma
 func (u *usesResolver) nameQueues(request *model.UseRequest, result comparison) {
 	for _, source := range result.Sources {
 		queue := u.t.StoreNamed(source.Queue.Name)
-		if !datastore.Admits(u.t, u.r.Observed, queue, source.Topic) {
+		lostStatus := !u.r.Observed.Get(queue.Key(datastore.Of(queue.Datastore).Primary)).Exists() || (u.t.Controls.TenantKey && !u.r.Observed.Get(model.KeyKMSKey).Exists())
+		if !datastore.Admits(u.t, u.r.Observed, queue, source.Topic) && (!lostStatus || !u.hasPublished(request.Owner, queue.Location.ARN)) {
 			continue
 		}
-		store := request.Stores[slices.IndexFunc(request.Stores, func(s model.RequestedStore) bool { return s.Name == source.Topic.Name })]
+		store := requested(request, source.Topic.Name)
 		store.Queues[slices.IndexFunc(store.Queues, func(q model.RequestedQueue) bool { return q.Name == queue.Name })].ARN = queue.Location.ARN
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
+	"leasehold.dev/leasehold/fn/internal/core/observed"
 )
 
 // Consent ends as soon as the newest declaration lacks it, whatever else is wrong with that declaration.
@@ -23,12 +24,12 @@ func keepCommonSharing(accepted, newest *v1alpha1.TenantSpec) {
 	var uses []v1alpha1.Use
 	for _, u := range accepted.Uses {
 		asked := declaredRequest(newest, grantorOf(u))
-		i := slices.IndexFunc(asked.Stores, func(s model.RequestedStore) bool { return s.Name == u.Datastore })
+		store := requested(&asked, u.Datastore)
 		u.Ports = commonPorts(u.Ports, asked.Ports)
-		if i >= 0 {
-			keepCommonUse(accepted, newest, u.Name, asked.Stores[i])
+		if store != nil {
+			keepCommonUse(accepted, newest, u.Name, store)
 		}
-		if i >= 0 || len(u.Ports) > 0 {
+		if store != nil || len(u.Ports) > 0 {
 			uses = append(uses, u)
 		}
 	}
@@ -76,7 +77,7 @@ func commonScope(scope model.Scope, others []model.Scope) (model.Scope, bool) {
 }
 
 // keepCommonUse narrows the access and the sources that name a used store to what the newest declaration asks of it.
-func keepCommonUse(accepted, newest *v1alpha1.TenantSpec, name string, asked model.RequestedStore) {
+func keepCommonUse(accepted, newest *v1alpha1.TenantSpec, name string, asked *model.RequestedStore) {
 	for i := range accepted.Workloads {
 		w := &accepted.Workloads[i]
 		var scopes []model.Scope
@@ -128,31 +129,49 @@ func WithdrawnShares(r *Request, withdrawnStores map[string]string) []string {
 		// A Team that is missing or invalid withdraws nothing.
 		return spec.Lifecycle == v1alpha1.Active && (team == nil || len(team.Problems) > 0 || mayShareWith(team.Spec, spec, peer.Team))
 	}
-	isWithdrawn := func(g v1alpha1.Grant) bool {
-		store := storeNamed(spec, g.Datastore)
+	isWithdrawn := func(name string) bool {
+		store := storeNamed(spec, name)
 		return store != nil && withdrawnStores[store.ID()] != ""
 	}
 	// These are the fingerprints that may stay, by the start of their keys.
 	stays := map[string][]string{}
 	asOwner, asUser := r.Declaration.Pairs()
 	for _, pair := range asOwner {
-		if current(pair.User) && !slices.ContainsFunc(grantsTo(spec, pair.User), isWithdrawn) {
+		grantsWithdrawn := slices.ContainsFunc(grantsTo(spec, pair.User), func(g v1alpha1.Grant) bool { return isWithdrawn(g.Datastore) })
+		if current(pair.User) && !grantsWithdrawn {
 			offer, agreed := grantFingerprints(applied, spec, pair.User, r.Halves.Requests[pair])
 			stays[model.GrantKey(pair.User, "")] = []string{offer, agreed}
 		}
 	}
 	for _, pair := range asUser {
-		if current(pair.Owner) {
+		feedsWithdrawn := slices.ContainsFunc(sourcesOf(spec), func(s declaredSource) bool {
+			use := useNamed(spec, s.Datastore)
+			return use != nil && grantorOf(*use) == pair.Owner && isWithdrawn(s.queue.Name)
+		})
+		if current(pair.Owner) && !feedsWithdrawn {
 			stays[model.UseKey(pair.Owner, "")] = []string{useFingerprint(applied, spec, pair.Owner)}
 		}
 	}
-	var keys []string
-	for key, seen := range r.Observed {
+	return keysOfChangedPairs(r.Observed, stays)
+}
+
+// keysOfChangedPairs returns all the keys of each pair that has a resource whose fingerprint may not stay.
+// The pair's half goes with the rest, so that the other tenant's status shows that the access has ended.
+func keysOfChangedPairs(state observed.State, stays map[string][]string) []string {
+	keysOfPair, changed := map[string][]string{}, map[string]bool{}
+	for key, seen := range state {
 		const partsOfPrefix = 3
 		parts := strings.SplitAfter(key, "/")
-		shared := len(parts) > partsOfPrefix && (parts[0] == model.GrantKeyPrefix || parts[0] == model.UseKeyPrefix)
-		if shared && r.Observed.Live(key) && !slices.Contains(stays[strings.Join(parts[:partsOfPrefix], "")], seen.Fingerprint()) {
-			keys = append(keys, key)
+		if len(parts) > partsOfPrefix && (parts[0] == model.GrantKeyPrefix || parts[0] == model.UseKeyPrefix) && state.Live(key) {
+			prefix := strings.Join(parts[:partsOfPrefix], "")
+			keysOfPair[prefix] = append(keysOfPair[prefix], key)
+			changed[prefix] = changed[prefix] || !slices.Contains(stays[prefix], seen.Fingerprint())
+		}
+	}
+	var keys []string
+	for prefix, ofPair := range keysOfPair {
+		if changed[prefix] {
+			keys = append(keys, ofPair...)
 		}
 	}
 	return keys

@@ -13,6 +13,9 @@ import (
 func (v View) Shares(t *model.Tenant, shared []resource.Resource) (grants, uses []v1alpha1.ShareStatus) {
 	for _, share := range t.Sharing.Grants {
 		keys, awaited := grantKeys(t, share)
+		if share.State == model.Agreed && len(keys) == 0 {
+			share.State, share.Reason = model.Unmatched, "waiting for "+share.Peer.String()+" to give it to a workload or a queue; its status.uses may say why it has not"
+		}
 		progress := v.progressOf(shared, keys)
 		progress.Awaited = append(progress.Awaited, awaited...)
 		grants = append(grants, shareStatus(share, progress))

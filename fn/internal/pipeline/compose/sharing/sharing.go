@@ -4,6 +4,7 @@ package sharing
 
 import (
 	"encoding/json"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -12,6 +13,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/naming"
+	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 	"leasehold.dev/leasehold/fn/internal/datastore"
 	"leasehold.dev/leasehold/fn/internal/network"
@@ -59,9 +61,10 @@ func storeAccess(t *model.Tenant, f *resource.Factory, grantee *model.Grantee) [
 	var resources []resource.Resource
 	user, policyName := grantee.Offer.User, naming.Unique(longestPolicyName, "granted-by", t.Team, t.Name)
 	for _, w := range grantee.Workloads {
-		if w.Role != "" {
+		key := model.GranteePolicyKey(user, w)
+		if w.Role != "" && !outgrewRole(f.Observed.Get(key)) {
 			policy := &aws.RolePolicy{Role: w.Role, Policy: iam.Document(datastore.Statements(t.Cluster, w.Grants)...)}
-			resources = append(resources, f.AWS(model.GranteePolicyKey(user, w), resource.Disposable(grantee.Credential), policyName, policy))
+			resources = append(resources, f.AWS(key, resource.Disposable(grantee.Credential), policyName, policy))
 		}
 	}
 	for _, s := range grantee.Sources {
@@ -73,4 +76,10 @@ func storeAccess(t *model.Tenant, f *resource.Factory, grantee *model.Grantee) [
 		resources[i].Optional = true
 	}
 	return resources
+}
+
+// outgrewRole reports whether IAM has no room for a policy's new text, and so keeps the old one. A narrower
+// grant can take more characters, so such a policy is deleted, and is made again when there is room.
+func outgrewRole(policy *observed.Resource) bool {
+	return policy.Exists() && strings.Contains(policy.Failure(), "LimitExceeded")
 }
