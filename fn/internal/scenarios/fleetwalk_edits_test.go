@@ -14,7 +14,9 @@ import (
 type walkedClaim struct {
 	tier, environment, lifecycle string
 	badHostname                  bool
-	stores                       map[string]claimedStore
+	// borrows means that it uses every store that the other tenant could lend.
+	borrows bool
+	stores  map[string]claimedStore
 }
 
 type claimedStore struct {
@@ -22,6 +24,8 @@ type claimedStore struct {
 	delete, adopt, expiring bool
 	// granted means that the tenant's one workload may use it.
 	granted bool
+	// lent means that it is granted to the other tenant.
+	lent bool
 }
 
 func (c walkedClaim) clone() walkedClaim {
@@ -32,6 +36,7 @@ func (c walkedClaim) clone() walkedClaim {
 // A walkedTenant is a tenant both in the repository and on the cluster.
 type walkedTenant struct {
 	team, name, cluster string
+	other               *walkedTenant
 	// inGit is nil while the repository has no claim, and world while the cluster has no tenant.
 	inGit *walkedClaim
 	world *world
@@ -49,7 +54,7 @@ func (t *walkedTenant) id() string { return t.team + "/" + t.name }
 
 func (t *walkedTenant) claim() object {
 	c := t.inGit
-	var stores, access []string
+	var stores, access, grants, uses []string
 	for _, name := range slices.Sorted(maps.Keys(c.stores)) {
 		s, policy, options := c.stores[name], v1alpha1.Retain, ""
 		if s.delete {
@@ -62,15 +67,34 @@ func (t *walkedTenant) claim() object {
 		if s.granted {
 			access = append(access, "{datastore: "+name+", level: readwrite}")
 		}
+		if s.lent {
+			grants = append(grants, fmt.Sprintf("{team: %s, tenant: %s, datastore: %s, level: readwrite}", t.other.team, t.other.name, name))
+		}
+	}
+	for _, name := range lendable() {
+		if c.borrows {
+			uses = append(uses, fmt.Sprintf("{name: their-%s, team: %s, tenant: %s, datastore: %[1]s}", name, t.other.team, t.other.name))
+			access = append(access, "{datastore: their-"+name+", level: readwrite}")
+		}
 	}
 	claim := record(v1alpha1.KindTenant, t.name, fmt.Sprintf(
 		"{team: %s, cluster: %s, complianceTier: %s, environment: {tier: %s}, lifecycle: %s, datastores: [%s], workloads: [{name: app, access: [%s]}]}",
 		t.team, t.cluster, c.tier, c.environment, c.lifecycle, strings.Join(stores, ", "), strings.Join(access, ", ")))
 	claim.set("metadata.namespace", t.team)
+	claim.object("spec").merge(parse("{grants: [" + strings.Join(grants, ", ") + "], uses: [" + strings.Join(uses, ", ") + "]}"))
 	if c.badHostname {
 		claim.object("spec").merge(parse(badHostname))
 	}
 	return claim
+}
+
+// lendable returns the names of the stores that one tenant may grant to the other.
+func lendable() []string {
+	names := []string{sharedStore}
+	for _, kind := range datastore.Shareable() {
+		names = append(names, walkedID(kind.Name))
+	}
+	return names
 }
 
 // sharedStore is the name under which either tenant declares the bucket whose adoption moves between them.
@@ -87,7 +111,7 @@ func (f *fleetWalk) records() []object {
 		if t.securityGroup != "" {
 			adoptions = append(adoptions, fmt.Sprintf("{tenant: %s, resource: securityGroup, externalName: %s}", t.name, t.securityGroup))
 		}
-		records = append(records, record(v1alpha1.KindTeam, t.team, "{complianceTiers: [standard, elevated], adoptions: ["+strings.Join(adoptions, ", ")+"]}"))
+		records = append(records, record(v1alpha1.KindTeam, t.team, "{complianceTiers: [standard, elevated], sharesWith: [alpha, bravo], adoptions: ["+strings.Join(adoptions, ", ")+"]}"))
 	}
 	return records
 }
@@ -100,14 +124,14 @@ func (f *fleetWalk) oneOf(choices ...string) string { return choices[f.random.In
 func (f *fleetWalk) edit() string {
 	t := f.tenants[f.random.IntN(len(f.tenants))]
 	if t.inGit == nil {
-		t.inGit = &walkedClaim{tier: f.oneOf("standard", "elevated"), environment: f.oneOf("ground", "flight"), lifecycle: "active", stores: map[string]claimedStore{}}
+		t.inGit = &walkedClaim{tier: f.oneOf("standard", "elevated"), environment: f.oneOf("ground", "flight"), lifecycle: "active", borrows: true, stores: map[string]claimedStore{}}
 		for name, s := range t.accepted.stores {
 			t.inGit.stores[name] = claimedStore{kind: s.kind, adopt: s.adopt, granted: true}
 		}
 		return "create " + t.id()
 	}
 	c := t.inGit
-	switch n := f.random.IntN(44); {
+	switch n := f.random.IntN(45); {
 	case n < 24:
 		f.editStore(c)
 	case n < 27:
@@ -126,6 +150,8 @@ func (f *fleetWalk) edit() string {
 	case n < 35:
 		t.inGit = nil
 		return "delete " + t.id()
+	case n < 36:
+		c.borrows = !c.borrows
 	default:
 		t.followRemedies()
 	}
@@ -141,9 +167,9 @@ func (f *fleetWalk) editStore(c *walkedClaim) {
 		kind, name = v1alpha1.ObjectStore, f.oneOf(sharedStore, walkedID(v1alpha1.ObjectStore))
 	}
 	s, declared := c.stores[name]
-	switch n := f.random.IntN(9); {
+	switch n := f.random.IntN(10); {
 	case !declared:
-		s = claimedStore{kind: kind, adopt: name == sharedStore, granted: true}
+		s = claimedStore{kind: kind, adopt: name == sharedStore, granted: true, lent: slices.Contains(lendable(), name)}
 	case n < 2:
 		delete(c.stores, name)
 		return
@@ -151,6 +177,8 @@ func (f *fleetWalk) editStore(c *walkedClaim) {
 		s.delete = !s.delete
 	case n < 7:
 		s.granted = !s.granted
+	case n < 8:
+		s.lent = slices.Contains(lendable(), name) && !s.lent
 	default:
 		s.expiring = kind == v1alpha1.ObjectStore && !s.expiring
 	}

@@ -101,6 +101,29 @@ func (f *fleetWalk) expectOnlyTheHolderHolds(t *walkedTenant) {
 	}
 }
 
+// expectOnlyAgreedShares checks that AWS lets a tenant at rest into another's store only if both declare that, and both are active.
+func (f *fleetWalk) expectOnlyAgreedShares(user *walkedTenant) {
+	owner := user.other
+	for _, e := range f.cloud.Ledger() {
+		if e.Kind != standin.RolePolicy || e.Labels[v1alpha1.LabelTenant] != owner.name || !strings.Contains(e.Name, "granted-by-") {
+			continue
+		}
+		f.seen["shared store"]++
+		if owner.world == nil || !user.synced.borrows || owner.synced.lifecycle != "active" || user.synced.lifecycle != "active" {
+			f.t.Fatalf("%s has a policy from %s, and they do not both declare one", user.id(), owner.id())
+		}
+		for _, name := range lendable() {
+			inAWS, holds := "-"+owner.name+"-"+name+"-", true
+			if name == sharedStore {
+				inAWS, holds = sharedBucket, owner == f.syncedHolder
+			}
+			if strings.Contains(object(e.Parameters).text("policy"), inAWS) && (!owner.synced.stores[name].lent || !holds) {
+				f.t.Fatalf("%s reaches %s of %s, which is not granted", user.id(), name, owner.id())
+			}
+		}
+	}
+}
+
 // A right is a grant on a store, or an expiry of its data.
 type right struct {
 	store  string

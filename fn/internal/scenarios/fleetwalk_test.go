@@ -27,6 +27,7 @@ type fleetWalk struct {
 	t      *testing.T
 	random *rand.Rand
 	cloud  *cloud
+	hub    *hub
 
 	tenants []*walkedTenant
 	// holder is the tenant whose Team lists the adoption in Git, and syncedHolder on the cluster. Either may be nil.
@@ -70,7 +71,7 @@ func TestARandomWalkOfAFleetKeepsEveryPromise(t *testing.T) {
 			}
 		}
 		t.Logf("the walks met %v", seen)
-		for _, event := range []string{"skipped commit", "failed pass", "lost status", "deleted tenant", "destroyed store", "withdrawn adoption", "refusal", "exact plan"} {
+		for _, event := range []string{"skipped commit", "failed pass", "lost status", "deleted tenant", "destroyed store", "withdrawn adoption", "refusal", "exact plan", "shared store"} {
 			if seen[event] == 0 {
 				t.Errorf("the walks met no %s", event)
 			}
@@ -85,6 +86,7 @@ func (f *fleetWalk) run(steps int) {
 		}
 	}()
 	f.tenants = []*walkedTenant{{team: "alpha", name: "shop", cluster: "dev"}, {team: "bravo", name: "demo", cluster: "far"}}
+	f.tenants[0].other, f.tenants[1].other, f.hub = f.tenants[1], f.tenants[0], newHub(f.t)
 	f.holder, f.cloud = f.tenants[0], newWorld(f.t, nil, f.records()...).cloud
 	f.commit()
 	f.base = 1
@@ -158,6 +160,7 @@ func (f *fleetWalk) apply(t *walkedTenant, records []object) {
 	case t.inGit != nil && t.world == nil:
 		t.world = newWorld(f.t, asComposite(t.claim()), records...)
 		t.world.cloud, t.failed, t.fresh = f.cloud, false, true
+		t.world.hub, f.hub.worlds = f.hub, append(f.hub.worlds, t.world)
 	case t.inGit != nil:
 		t.world.xr["spec"] = asComposite(t.claim())["spec"]
 	case t.world == nil:
@@ -227,10 +230,14 @@ func (f *fleetWalk) stumble() {
 
 // settle gives each tenant whole passes until it comes to rest, and checks what must then hold.
 func (f *fleetWalk) settle() {
-	for _, t := range f.running() {
+	// An offer leads to a request, and that to the owner's policy, so each tenant takes two turns.
+	for _, t := range slices.Repeat(f.running(), 2) {
 		t.world.settleBy(func() { f.pass(t) })
 		f.note("%s settles; refusal: %q", t.id(), t.world.refusal())
 		f.expectOnlyTheHolderHolds(t)
+	}
+	for _, t := range f.running() {
+		f.expectOnlyAgreedShares(t)
 	}
 }
 
