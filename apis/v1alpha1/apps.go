@@ -16,6 +16,44 @@ type GitOps struct {
 	// +kubebuilder:validation:MaxItems=50
 	// +listType=atomic
 	ExtraKinds []ExtraKind `json:"extraKinds,omitempty"`
+
+	// PullRequests lets apps have previews. Flux needs Flux Operator for them, and Argo CD its ApplicationSet controller.
+	PullRequests *PullRequests `json:"pullRequests,omitempty"`
+}
+
+// PullRequests says where a cluster's engine asks for open pull requests, and with which token.
+type PullRequests struct {
+	// Provider is the kind of Git host. Only github is supported, which is the default.
+	// +kubebuilder:default=github
+	// +kubebuilder:validation:Enum=github
+	Provider string `json:"provider,omitempty"`
+
+	// Host is github.com, which is the default, or the host of a GitHub Enterprise Server. The token is sent to no other.
+	// +kubebuilder:default=github.com
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*(:[0-9]{1,5})?$`
+	// +kubebuilder:title="a lowercase host such as github.com or git.example.org:8443, with no scheme or path"
+	Host string `json:"host,omitempty"`
+
+	// SecretName names the Secret, in the engine's namespace, with a token that may read pull requests. Argo CD reads its
+	// key token, and Flux Operator its keys username and password.
+	SecretName ObjectName `json:"secretName"`
+}
+
+// Previews deploys an app once for each open pull request that has a label.
+type Previews struct {
+	// Label is the label that a pull request needs. Defaults to preview.
+	// +kubebuilder:default=preview
+	// +kubebuilder:validation:MaxLength=50
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9]([A-Za-z0-9 ._:/-]*[A-Za-z0-9])?$`
+	// +kubebuilder:title="a label of letters, digits, spaces and ._:/-, with a letter or digit first and last"
+	Label string `json:"label,omitempty"`
+
+	// Limit is the most previews at a time, of which the newest requests get one. Only Flux enforces it, and there it
+	// defaults to 10. On Argo CD only the tenant's quota caps previews.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	Limit int32 `json:"limit,omitempty"`
 }
 
 // ExtraKind is a namespaced kind that apps may hold.
@@ -78,6 +116,10 @@ type App struct {
 	// Helm makes path a Helm chart, whose release has the app's name. Write helm: {} for a chart that needs no values.
 	Helm *Helm `json:"helm,omitempty"`
 
+	// Previews makes the app follow labelled pull requests in place of a branch. Path must then hold a kustomization, and
+	// each request is served at <name>-pr-<number> under the tenant's wildcard hostname. Write previews: {} for the defaults.
+	Previews *Previews `json:"previews,omitempty"`
+
 	// KeepNamespaces applies each object in the namespace that its manifest names. It needs vcluster mode, where by default
 	// every object goes to the virtual cluster's default namespace.
 	KeepNamespaces bool `json:"keepNamespaces,omitempty"`
@@ -122,3 +164,16 @@ type Helm struct {
 
 // ValueFile is the path of a file of Helm values, relative to the chart.
 type ValueFile = string
+
+// These mark the objects and pods of a pull request's preview.
+const (
+	// LabelPreview holds the preview's name, <app>-pr-<number>.
+	LabelPreview = Group + "/preview"
+	// AnnotationPreviewCommit holds the hash of the request's newest commit.
+	AnnotationPreviewCommit = Group + "/preview-commit"
+	// AnnotationPreviewHost holds the preview's hostname.
+	AnnotationPreviewHost = Group + "/preview-host"
+)
+
+// LabelHasPreviews marks the namespace of a tenant that has an app with previews.
+const LabelHasPreviews = Group + "/has-previews"

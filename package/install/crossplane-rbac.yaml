@@ -26,7 +26,7 @@ rules:
     resources: [ciliumnetworkpolicies]
     verbs: [get, list, watch, create, update, patch, delete]
   # There is no escalate verb, so a composed Role can grant only rights that Crossplane has.
-  # That is enough for the Role that lets a team read its claims.
+  # That is enough for the Role that lets a team read its claims, and for the one through which Flux Operator makes previews.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     verbs: [get, list, watch, create, update, patch, delete]
@@ -52,7 +52,10 @@ rules:
     resources: [helmreleases]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [argoproj.io]
-    resources: [appprojects, applications]
+    resources: [appprojects, applications, applicationsets]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [fluxcd.controlplane.io]
+    resources: [resourcesets, resourcesetinputproviders]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [bitnami.com]
     resources: [sealedsecrets]

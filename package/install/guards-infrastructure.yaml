@@ -67,7 +67,7 @@ spec:
       expression: >-
         oldObject.metadata.?annotations[?'crossplane.io/composition-resource-name'].orValue('').startsWith('datastore/') ||
         request.kind.kind == 'Release' ||
-        oldObject.spec.?forProvider.?manifest.?kind.orValue('') in ['Namespace', 'PersistentVolumeClaim', 'Kustomization', 'Application']
+        oldObject.spec.?forProvider.?manifest.?kind.orValue('') in ['Namespace', 'PersistentVolumeClaim', 'Kustomization', 'Application', 'ApplicationSet', 'ResourceSet']
   validations:
     - expression: "!variables.holdsData || oldObject.metadata.?annotations[?'leasehold.dev/allow-deletion'].hasValue()"
       message: >-

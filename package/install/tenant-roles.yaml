@@ -76,6 +76,9 @@ rules:
   - apiGroups: [image.toolkit.fluxcd.io]
     resources: [imagepolicies, imagerepositories, imageupdateautomations]
     verbs: [get, list, watch]
+  - apiGroups: [fluxcd.controlplane.io]
+    resources: [fluxinstances, fluxreports, resourcesetinputproviders, resourcesets]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

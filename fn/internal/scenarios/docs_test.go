@@ -55,7 +55,7 @@ func checkSample(t *testing.T, sample object) {
 	switch kind := sample.text("kind"); {
 	case kind == "" && sample["spec"] != nil:
 		// A fragment of a Tenant.
-		w := tenant(t)
+		w := tenant(t).editRecord("dev", "gitops: {pullRequests: {secretName: token}}")
 		w.xr.object("spec").merge(sample.object("spec"))
 		w.previewed()
 	case kind == v1alpha1.KindTenant && (sample.get("spec.grants") != nil || sample.get("spec.uses") != nil):

@@ -40,6 +40,7 @@ datastores:
 - {name: files, kind: objectStore, objectStore: {versioning: false}}`)
 	worlds["logins/remote"] = remote(t, everyLogin).editRecord("far", `{identity: irsa, aws: {oidcIssuer: "https://oidc.eks.us-east-1.amazonaws.com/id/ABC"}}`)
 	worlds["logins/vcluster"] = atTier(t, v1alpha1.TierHIPAA, everyLogin, "{isolation: {mode: vcluster}, hostnames: [a.alpha.example.org]}")
+	maps.Copy(worlds, previewWorlds(t))
 	worlds["restored"] = restoring(t, restoredPair)
 	tools := cluster("dev", `tools: [{namespace: crossplane-system, serviceAccount: provider-aws, policyARNs: ["arn:aws:iam::aws:policy/ReadOnlyAccess"]}]`)
 	worlds["tools"] = newWorld(t, tools.clone(), tools)

@@ -116,6 +116,8 @@ var controllers = map[Readiness]func(object *observed.Resource, lastFailure stri
 	WhenReconciled: fluxHealth,
 	WhenDeployed:   argoCDHealth,
 	UnlessSealed:   sealedSecretHealth,
+	WhenGenerated:  applicationSetHealth,
+	WhenOperated:   fluxOperatorHealth,
 }
 
 // ReportedByController reports whether readiness comes from what Flux, Argo CD, Sealed Secrets or the login program writes.

@@ -87,6 +87,10 @@ const (
 	UnlessSealed
 	// WhenReported is for the login Job, which is ready when the resource's ReadReport says so.
 	WhenReported
+	// WhenGenerated is for an Argo CD ApplicationSet, which is ready once it has made its Applications, however those fare.
+	WhenGenerated
+	// WhenOperated is for an object of Flux Operator, which is ready once the operator has reconciled its spec without an error.
+	WhenOperated
 )
 
 // Custom is an object of a kind whose Go types we do not import.

@@ -13,6 +13,7 @@ import (
 
 func checkApps(spec *v1alpha1.TenantSpec, found *problem.List) {
 	checkHelmApps(spec, found)
+	checkPreviewApps(spec, found)
 	sealed := map[string]string{}
 	for i, app := range spec.Apps {
 		field := fmt.Sprintf("spec.apps[%d]", i)
@@ -55,6 +56,7 @@ func (n *needs) ofApps(spec *v1alpha1.TenantSpec, missingCRDs []string) {
 	engine := n.cluster.GitOps
 	n.require("spec.apps", "gitops", engine != nil)
 	n.ofVirtualApps(spec)
+	n.ofPreviews(spec, missingCRDs)
 	for i, app := range spec.Apps {
 		field := fmt.Sprintf("spec.apps[%d]", i)
 		if engine != nil && engine.Engine == v1alpha1.ArgoCD && model.GitSecretName(app) != "" {

@@ -106,6 +106,9 @@ func namespaceLabels(tenant string, accepted *v1alpha1.Accepted) map[string]stri
 		"pod-security.kubernetes.io/warn":    "restricted",
 		"pod-security.kubernetes.io/audit":   "restricted",
 	}
+	if slices.ContainsFunc(spec.Apps, model.HasPreviews) {
+		labels[v1alpha1.LabelHasPreviews] = "true"
+	}
 	for key, value := range spec.Labels {
 		if allowsLabel(&accepted.Team, key, value) {
 			labels[key] = value

@@ -59,6 +59,7 @@ func Tenant(r *Request) Verdict {
 	}
 	v.Warnings = slices.Concat(v.Warnings, shortenedGrants(v.Tenant), adoptionWarnings(v.Tenant, v.Accepted), changeWarnings(r.Status.Accepted, v.Accepted)).Sorted()
 	v.Warnings = slices.Concat(v.Warnings, limitWarnings(v.Tenant, v.Accepted), workloadWarnings(v.Tenant), restoreWarnings(v.Tenant)).Sorted()
+	v.Warnings = slices.Concat(v.Warnings, previewWarnings(v.Tenant, &v.Accepted.Spec)).Sorted()
 	if len(v.Problems) > 0 && !r.Preview && !v.Tenant.Cluster.Local && ownNamespace(r.Observed) == nil {
 		// The refusal may rest on what a spoke's namespace shows, which was unknown when the declaration was accepted. So it stays unclaimed.
 		return v
@@ -132,6 +133,7 @@ func checkNewest(r *Request, past history) Verdict {
 	checkPolicyAccounts(t, accepted, &found)
 	checkIngress(t, &accepted.Spec, &found)
 	checkRoleTags(r, t, &found)
+	checkPreviews(t, &accepted.Spec, &found)
 	if len(d.Problems)+len(found) == 0 {
 		checkPolicySizes(r, past, t, accepted, &found)
 	}

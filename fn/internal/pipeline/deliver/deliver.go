@@ -29,6 +29,10 @@ func conditionIsTrue(conditionType string) string {
 	return `has(object.status) && has(object.status.conditions) && object.status.conditions.exists(c, c.type == "` + conditionType + `" && c.status == "True")`
 }
 
+// isReadyAtThisGeneration is for Flux Operator, which records a generation only in its conditions.
+const isReadyAtThisGeneration = `has(object.status) && has(object.status.conditions) && object.status.conditions.exists(c, ` +
+	`c.type == "Ready" && c.status == "True" && has(c.observedGeneration) && c.observedGeneration == object.metadata.generation)`
+
 // applicationIsAtRest is true of an Application that is in sync with its newest source, and has no error and no sync under way.
 const applicationIsAtRest = `has(object.status) && has(object.status.sync) && object.status.sync.status == "Synced" && ` +
 	`(!has(object.status.sync.comparedTo) || object.status.sync.comparedTo.source == object.spec.source) && ` +
@@ -45,6 +49,8 @@ var readinessOf = map[resource.Readiness]readiness{
 	resource.WhenDeployed:   when(applicationIsAtRest),
 	resource.WhenReported:   when(conditionIsTrue("Complete")),
 	resource.UnlessSealed:   when(conditionIsTrue("Synced") + " && " + isCurrent),
+	resource.WhenGenerated:  when(conditionIsTrue("ResourcesUpToDate")),
+	resource.WhenOperated:   when(isReadyAtThisGeneration),
 }
 
 // To returns the object that Crossplane must compose for a resource to reach a cluster: the resource itself, or a wrapper around it.

@@ -68,6 +68,7 @@ func CRDs(spec *v1alpha1.TenantClusterSpec) []string {
 		add(engine.Engine == v1alpha1.Flux, "gitrepositories.source.toolkit.fluxcd.io", "kustomizations.kustomize.toolkit.fluxcd.io",
 			model.HelmReleaseCRD, model.SealedSecretCRD)
 		add(engine.Engine == v1alpha1.ArgoCD, "applications.argoproj.io", "appprojects.argoproj.io")
+		add(engine.PullRequests != nil, model.PreviewCRDs[engine.Engine]...)
 	}
 	slices.Sort(crds)
 	return slices.Compact(crds)
@@ -90,9 +91,9 @@ func TooOld(crd *observed.Resource) bool {
 }
 
 // Essential returns the CRDs without which the whole record is refused. The others are needed only by some
-// tenants: admit checks for Sealed Secrets and helm-controller, and AwaitCRDs holds back the resources of provider-aws.
+// tenants: admit checks for Sealed Secrets, helm-controller and previews, and AwaitCRDs holds back the resources of provider-aws.
 func Essential(crds []string) []string {
-	optional := []string{model.HelmReleaseCRD, model.SealedSecretCRD}
+	optional := slices.Concat([]string{model.HelmReleaseCRD, model.SealedSecretCRD}, model.PreviewCRDs[v1alpha1.Flux], model.PreviewCRDs[v1alpha1.ArgoCD])
 	for _, kind := range AWSKinds() {
 		optional = append(optional, kind.CRD())
 	}

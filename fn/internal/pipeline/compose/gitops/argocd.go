@@ -9,6 +9,7 @@ import (
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/naming"
+	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
 
@@ -77,6 +78,7 @@ type source struct {
 	TargetRevision string      `json:"targetRevision"`
 	Name           string      `json:"name,omitempty"`
 	Helm           *helmSource `json:"helm,omitempty"`
+	Kustomize      *overlay    `json:"kustomize,omitempty"`
 }
 
 type helmSource struct {
@@ -120,9 +122,9 @@ func allowedKinds(c model.Cluster) (kinds []GroupKind, sourceName string) {
 	return kinds, sourceName
 }
 
-// argoCD composes an AppProject, and an Application for each app. Their keys include Argo CD's
+// argoCD composes an AppProject, and an Application or an ApplicationSet for each app. Their keys include Argo CD's
 // namespace, because Crossplane does not move an object that keeps its key.
-func argoCD(t *model.Tenant) []resource.Resource {
+func argoCD(t *model.Tenant, state observed.State) []resource.Resource {
 	home, here := t.Cluster.GitOps.Namespace, destination{Server: inCluster, Namespace: t.Namespace}
 	projectKey, projectName := "gitops/project/"+home, naming.Unique(63, t.Namespace)
 	kinds, sourceName := allowedKinds(t.Cluster)
@@ -136,24 +138,32 @@ func argoCD(t *model.Tenant) []resource.Resource {
 	resources := make([]resource.Resource, 0, len(t.Apps)+1)
 	for _, app := range t.Apps {
 		project.SourceRepos = append(project.SourceRepos, app.RepoURL)
+		spec := applicationSpec{
+			Project:     projectName,
+			Source:      source{RepoURL: app.RepoURL, Path: app.Path, TargetRevision: app.Branch, Name: sourceName, Helm: helmSourceOf(app)},
+			Destination: here,
+			SyncPolicy:  policy,
+		}
+		if previews := t.PreviewsOf(app); previews != nil {
+			resources = append(resources, applicationSet(t, previews, spec).After(model.Guards...).After(projectKey))
+		}
+		if model.HasPreviews(app) {
+			continue
+		}
 		resources = append(resources, resource.Resource{
 			Key: appKey(app, "application/"+home),
 			Object: &resource.Custom[applicationSpec]{
 				TypeMeta: resource.Type(argoAPI, "Application"),
 				Metadata: metav1.ObjectMeta{Name: naming.Unique(63, t.Namespace, app.Name), Namespace: home, Labels: labelsOf(t)},
-				Spec: applicationSpec{
-					Project:     projectName,
-					Source:      source{RepoURL: app.RepoURL, Path: app.Path, TargetRevision: app.Branch, Name: sourceName, Helm: helmSourceOf(app)},
-					Destination: here,
-					SyncPolicy:  policy,
-				},
+				Spec:     spec,
 			},
 			Readiness: whileActive(t, resource.WhenDeployed),
 		}.After(model.Guards...).After(projectKey))
 	}
 	slices.Sort(project.SourceRepos)
 	project.SourceRepos = slices.Compact(project.SourceRepos)
+	metadata := metav1.ObjectMeta{Name: projectName, Namespace: home, Finalizers: projectFinalizers(t, state.Get(projectKey))}
 	return append(resources, resource.Resource{Key: projectKey, Object: &resource.Custom[projectSpec]{
-		TypeMeta: resource.Type(argoAPI, "AppProject"), Metadata: metav1.ObjectMeta{Name: projectName, Namespace: home}, Spec: project,
+		TypeMeta: resource.Type(argoAPI, "AppProject"), Metadata: metadata, Spec: project,
 	}}.After(model.Guards...))
 }

@@ -1,6 +1,6 @@
 // Package gitops composes a tenant's apps for Flux or Argo CD. Either way, Git
 // can write only what the tenant-developer role can and the cluster's extra kinds,
-// and removing an app leaves what it applied.
+// and removing an app leaves what it applied. Only the previews of pull requests are deleted.
 package gitops
 
 import (
@@ -22,11 +22,12 @@ func Compose(t *model.Tenant, state observed.State) []resource.Resource {
 	switch {
 	case len(t.Apps) == 0:
 	case t.Cluster.GitOps.Engine == v1alpha1.ArgoCD:
-		resources = argoCD(t)
+		resources = argoCD(t, state)
 	default:
 		resources = intoVirtualCluster(t, flux(t))
 		stageEmptiedValues(resources, state)
 	}
+	resources = append(resources, retiringPreviews(t, state, resources)...)
 	return append(resources, retiringReleases(t, state, resources)...)
 }
 
@@ -63,7 +64,8 @@ type gitRepositorySpec struct {
 }
 
 type gitRef struct {
-	Branch string `json:"branch"`
+	Branch string `json:"branch,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 type reference struct {
@@ -88,18 +90,21 @@ type postBuild struct {
 	Substitute map[string]string `json:"substitute"`
 }
 
+var (
+	gitRepositoryType = resource.Type("source.toolkit.fluxcd.io/v1", "GitRepository")
+	kustomizationType = resource.Type("kustomize.toolkit.fluxcd.io/v1", "Kustomization")
+)
+
 func flux(t *model.Tenant) []resource.Resource {
-	resources := deployerOf(t)
+	resources := append(deployerOf(t), fluxPreviews(t)...)
 	for _, app := range t.Apps {
-		source := gitRepositorySpec{URL: app.RepoURL, Ref: gitRef{Branch: app.Branch}, Interval: "1m", Suspend: !t.Active()}
-		if name := model.GitSecretName(app); name != "" {
-			source.SecretRef = &reference{Name: name}
-		}
-		resources = append(resources, fluxObject(t, app, "source", resource.Type("source.toolkit.fluxcd.io/v1", "GitRepository"), source))
-		if app.Helm != nil {
-			resources = append(resources, helmRelease(t, app))
-		} else {
-			resources = append(resources, kustomization(t, app))
+		source := fluxObject(t, app, "source", gitRepositoryType, sourceOf(t, app))
+		switch {
+		case model.HasPreviews(app):
+		case app.Helm != nil:
+			resources = append(resources, source, helmRelease(t, app))
+		default:
+			resources = append(resources, source, fluxObject(t, app, "sync", kustomizationType, syncOf(t, app)))
 		}
 		if app.SealedKey != "" {
 			resources = append(resources, sealedSecret(t, app))
@@ -108,7 +113,15 @@ func flux(t *model.Tenant) []resource.Resource {
 	return resources
 }
 
-func kustomization(t *model.Tenant, app v1alpha1.App) resource.Resource {
+func sourceOf(t *model.Tenant, app v1alpha1.App) gitRepositorySpec {
+	source := gitRepositorySpec{URL: app.RepoURL, Ref: gitRef{Branch: app.Branch}, Interval: "1m", Suspend: !t.Active()}
+	if name := model.GitSecretName(app); name != "" {
+		source.SecretRef = &reference{Name: name}
+	}
+	return source
+}
+
+func syncOf(t *model.Tenant, app v1alpha1.App) kustomizationSpec {
 	var variables postBuild
 	if info := t.Cluster.Info(); len(info) > 0 {
 		// The values are inline, because a Kustomization cannot read a ConfigMap in another namespace.
@@ -116,7 +129,7 @@ func kustomization(t *model.Tenant, app v1alpha1.App) resource.Resource {
 		// Flux drops a manifest's own quotes before it substitutes, so only a variable can keep an account ID from becoming a number.
 		variables.Substitute["quote"] = `"`
 	}
-	return fluxObject(t, app, "sync", resource.Type("kustomize.toolkit.fluxcd.io/v1", "Kustomization"), kustomizationSpec{
+	return kustomizationSpec{
 		SourceRef:          reference{Kind: "GitRepository", Name: app.Name},
 		Path:               app.Path,
 		Interval:           "10m",
@@ -127,7 +140,7 @@ func kustomization(t *model.Tenant, app v1alpha1.App) resource.Resource {
 		TargetNamespace:    t.Namespace,
 		PostBuild:          variables,
 		Suspend:            !t.Active(),
-	})
+	}
 }
 
 // deployerOf composes the ServiceAccount that Flux impersonates, and its rights.

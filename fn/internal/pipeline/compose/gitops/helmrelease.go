@@ -124,10 +124,7 @@ func fluxValuesFiles(app v1alpha1.App) []string {
 func retiringReleases(t *model.Tenant, state observed.State, wanted []resource.Resource) []resource.Resource {
 	var retiring []resource.Resource
 	for key, seen := range state {
-		asked := seen
-		if seen.Remote != nil {
-			asked = seen.Remote.Asked
-		}
+		asked := asAsked(seen)
 		if asked.Kind != "HelmRelease" || !strings.HasPrefix(key, model.AppKeyPrefix) || !state.Live(key) ||
 			slices.ContainsFunc(wanted, func(r resource.Resource) bool { return r.Key == key }) || isSafeToDelete(seen) {
 			continue

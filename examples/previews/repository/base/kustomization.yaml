@@ -1,0 +1,2 @@
+# The stable app. Nothing here knows of previews.
+resources: [web.yaml]
