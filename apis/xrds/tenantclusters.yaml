@@ -441,6 +441,41 @@ spec:
                     title: lowercase letters, digits and hyphens, with no hyphen first
                       or last
                     type: string
+                  pullRequests:
+                    description: PullRequests lets apps have previews. Flux needs
+                      Flux Operator for them, and Argo CD its ApplicationSet controller.
+                    nullable: true
+                    properties:
+                      host:
+                        default: github.com
+                        description: Host is github.com, which is the default, or
+                          the host of a GitHub Enterprise Server. The token is sent
+                          to no other.
+                        maxLength: 253
+                        pattern: ^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*(:[0-9]{1,5})?$
+                        title: a lowercase host such as github.com or git.example.org:8443,
+                          with no scheme or path
+                        type: string
+                      provider:
+                        default: github
+                        description: Provider is the kind of Git host. Only github
+                          is supported, which is the default.
+                        enum:
+                        - github
+                        - ""
+                        type: string
+                      secretName:
+                        description: |-
+                          SecretName names the Secret, in the engine's namespace, with a token that may read pull requests. Argo CD reads its
+                          key token, and Flux Operator its keys username and password.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        title: 'a Kubernetes object name: lowercase letters, digits,
+                          hyphens and dots'
+                        type: string
+                    required:
+                    - secretName
+                    type: object
                 required:
                 - engine
                 - namespace

@@ -132,6 +132,31 @@ spec:
                       pattern: ^$|^[A-Za-z0-9._][A-Za-z0-9._/-]*$
                       title: a relative path of letters, digits and ._/-
                       type: string
+                    previews:
+                      description: |-
+                        Previews makes the app follow labelled pull requests in place of a branch. Path must then hold a kustomization, and
+                        each request is served at <name>-pr-<number> under the tenant's wildcard hostname. Write previews: {} for the defaults.
+                      nullable: true
+                      properties:
+                        label:
+                          default: preview
+                          description: Label is the label that a pull request needs.
+                            Defaults to preview.
+                          maxLength: 50
+                          pattern: ^$|^[A-Za-z0-9]([A-Za-z0-9 ._:/-]*[A-Za-z0-9])?$
+                          title: a label of letters, digits, spaces and ._:/-, with
+                            a letter or digit first and last
+                          type: string
+                        limit:
+                          description: |-
+                            Limit is the most previews at a time, of which the newest requests get one. Only Flux enforces it, and there it
+                            defaults to 10. On Argo CD only the tenant's quota caps previews.
+                          format: int32
+                          maximum: 100
+                          minimum: 1
+                          nullable: true
+                          type: integer
+                      type: object
                     repoURL:
                       description: RepoURL is the URL of the Git repository. It may
                         name a user, as Azure DevOps' URLs do, but no password or
