@@ -12,6 +12,7 @@ import (
 // apps lists the changes to a tenant's apps, and what they do to the objects that the apps deployed.
 func (c *changes) apps(before, after *model.Tenant) {
 	c.extraKinds(before, after)
+	c.previews(before, after)
 	for _, is := range after.Apps {
 		was, _ := appNamed(before, is.Name)
 		c.helmSettings(was, is)
@@ -20,7 +21,9 @@ func (c *changes) apps(before, after *model.Tenant) {
 	for _, was := range before.Apps {
 		subject := "app " + was.Name
 		switch is, kept := appNamed(after, was.Name); {
-		case !kept:
+		case model.HasPreviews(was):
+			// The changes to its previews are listed already.
+		case !kept || model.HasPreviews(is):
 			c.add(Changed, subject, "what it deployed stays, and is no longer synced")
 		case before.InVCluster() != after.InVCluster():
 			// The app starts afresh inside the virtual cluster, so a new source prunes nothing.

@@ -115,7 +115,11 @@ func overview(t *model.Tenant) string {
 		parts = append(parts, "profile "+p.Name)
 	}
 	for _, app := range t.Apps {
-		parts = append(parts, "deploys "+app.RepoURL)
+		if previews := t.PreviewsOf(app); previews != nil {
+			parts = append(parts, "deploys "+previews.String())
+		} else if !model.HasPreviews(app) {
+			parts = append(parts, "deploys "+app.RepoURL)
+		}
 	}
 	return strings.Join(parts, "; ")
 }

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"leasehold.dev/leasehold/fn/internal/cli/clitest"
+)
+
+var (
+	readsPullRequests = cluster("namespace: flux-system}", "namespace: flux-system, pullRequests: {secretName: token}}")
+	shopWithWildcard  = shop("cart.alpha.example.org]", `"*.pr.alpha.example.org"]`)
+	shopWithApp       = shop("  datastores:\n", "  apps: [{name: web, repoURL: 'https://github.com/alpha/web'}]\n  datastores:\n")
+	shopWithPreviews  = shop("{name: web,", "{name: web, previews: {limit: 3},")
+	withPreviews      = []edit{readsPullRequests, shopWithWildcard, shopWithApp, shopWithPreviews}
+)
+
+const whichRequests = `each pull request of https://github.com/alpha/web with the label "preview", at web-pr-<number>.pr.alpha.example.org, `
+
+func TestAPlanSaysWhatHappensToPreviews(t *testing.T) {
+	const pruned, deleted = "alpha/shop pruned app web", "deletes all of its previews"
+	testPlans(t, exitOK, map[string]planCase{
+		"InPlaceOfABranch": {
+			reason: "The branch's objects stay.", base: withPreviews[:3], head: withPreviews[3:],
+			want: []string{"alpha/shop changed apps[web].previews.label", "alpha/shop changed apps[web].previews.limit", "alpha/shop gained app web", "alpha/shop changed app web"},
+			says: []string{"all of the tenant's rights and data", "what it deployed stays"},
+		},
+		"Removed": {
+			reason: "Unlike an app's objects, previews go.", base: withPreviews, head: []edit{shop("{name: web, previews: {limit: 3}, repoURL: 'https://github.com/alpha/web'}", "")},
+			want: []string{"alpha/shop changed apps", pruned}, says: []string{deleted},
+		},
+		"AnotherLabel": {
+			reason: "Requests with the old label lose theirs.", base: withPreviews, head: []edit{shop("limit: 3", "limit: 3, label: deploy")},
+			want: []string{"alpha/shop changed apps[web].previews.label", pruned}, says: []string{`"deploy"`},
+		},
+	})
+	propose(t, withPreviews, []edit{shop("team: alpha", "team: alpha\n  lifecycle: suspended")})
+	run(t, "plan", "--base", "main", ".").expect(t, "A suspended tenant has no previews.", exitOK, deleted)
+}
+
+func TestPreviewsAreExplainedAndALimitOnArgoCDIsAWarning(t *testing.T) {
+	files := enter(t, withPreviews...)
+	run(t, "check", "--strict", ".").expect(t, "Flux enforces the limit.", exitOK)
+	run(t, "explain", "--tenant=alpha/shop", ".").expect(t, "It follows no branch.", exitOK, whichRequests+"up to 3 at a time")
+	run(t, "explain", "--tenant=alpha/shop", "-o", "json", ".").expect(t, "JSON has the same.", exitOK, `"label": "preview"`, `"limit": 3`, `"branch": ""`)
+
+	clitest.Write(t, ".", apply(t, files, []edit{onArgoCD}))
+	run(t, "explain", "--tenant=alpha/shop", ".").expect(t, "Argo CD has no limit.", exitOK, whichRequests+"as many as the quota allows")
+	run(t, "check", ".").expect(t, "The limit is accepted.", exitOK, "tenants/shop.yaml:", "spec.apps[0].previews.limit", "3 is not enforced")
+	run(t, "check", "--strict", ".").expect(t, "It is a warning.", exitInvalid)
+}
+
+func TestAPreviewsWithNoValueIsAWarning(t *testing.T) {
+	enter(t, shopWithApp, shop("{name: web,", "{name: web, previews: null,"))
+	run(t, "check", ".").expect(t, "A null means that the field is left out.", exitOK, "spec.apps[0].previews", "write previews: {}")
+}
+
+func TestPreviewsBlockARollback(t *testing.T) {
+	enter(t, withPreviews...)
+	run(t, "status", "--rollback", newHub(t).export()).expect(t, "The last release would deploy the branch.", exitInvalid, "spec.apps[0].previews", "spec.gitops.pullRequests")
+}
+
+func TestTheStepForForksTakesOffOnlyThePreviewLabel(t *testing.T) {
+	var workflow struct {
+		Env  map[string]string
+		Jobs map[string]struct{ Steps []struct{ Uses, Run string } }
+	}
+	text, err := os.ReadFile("../../../examples/ci/previews-from-forks.yaml")
+	if err == nil {
+		err = yaml.Unmarshal(text, &workflow)
+	}
+	steps := workflow.Jobs["unlabel"].Steps
+	if err != nil || len(steps) != 1 || steps[0].Uses != "" || strings.Contains(steps[0].Run, "${{") {
+		t.Fatalf("want one step, which checks nothing out and has no expression in its script; got %+v (%v)", steps, err)
+	}
+	// A shell function stands in for gh. It prints the request's labels, and any other command.
+	script := `gh() { if [[ $2 == view ]]; then echo "$LABELS"; else echo "$*"; fi; [[ $2 != "$FAILS" ]]; }` + "\n" + steps[0].Run
+	const removal = "pr edit 7 --repo alpha/web --remove-label preview\n"
+	for name, tc := range map[string]struct{ labels, fails, want string }{
+		"Labelled":          {labels: "docs\npreview", want: removal},
+		"NotLabelled":       {labels: "previews\nno preview\n$(echo preview)"},
+		"CannotReadLabels":  {labels: "docs", fails: "view"},
+		"CannotChangeLabel": {labels: "preview", fails: "edit", want: removal},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cmd := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", script)
+			cmd.Env = append(os.Environ(), "GITHUB_REPOSITORY=alpha/web", "NUMBER=7", "LABEL="+workflow.Env["LABEL"], "LABELS="+tc.labels, "FAILS="+tc.fails)
+			if got, err := cmd.Output(); string(got) != tc.want || (err != nil) != (tc.fails != "") {
+				t.Errorf("want %q, and an error only if gh fails; got %q (%v)", tc.want, got, err)
+			}
+		})
+	}
+}
