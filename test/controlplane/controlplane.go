@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -31,6 +32,8 @@ type Options struct {
 	// Deployments and Jobs run, and Crossplane's own package runtime runs the function as pods.
 	// OnFunctionRequest, KillFunction and RestartFunction are then of no use.
 	RunsPods bool
+	// Controllers names more of kube-controller-manager's controllers, which run on the hub and on each spoke.
+	Controllers []string
 }
 
 // A ControlPlane is a hub cluster that runs Crossplane.
@@ -73,9 +76,9 @@ func (cp *ControlPlane) start(ctx context.Context) error {
 	if cp.hubs > 1 {
 		name += strconv.Itoa(cp.hubs)
 	}
-	var controllers []string
+	controllers := cp.options.Controllers
 	if cp.options.RunsPods {
-		controllers = podControllers
+		controllers = slices.Concat(controllers, podControllers)
 	}
 	var err error
 	cp.Cluster, err = startCluster(ctx, cp.host, name, controllers...)
@@ -108,7 +111,7 @@ func (cp *ControlPlane) ReplaceHub(ctx context.Context) error {
 // of Crossplane's or Leasehold's. It stops with the hub.
 func (cp *ControlPlane) StartSpoke(ctx context.Context, name string) (*Cluster, error) {
 	cp.spokes = append(cp.spokes, name)
-	spoke, err := startCluster(ctx, cp.host, name)
+	spoke, err := startCluster(ctx, cp.host, name, cp.options.Controllers...)
 	if err != nil {
 		return nil, err
 	}

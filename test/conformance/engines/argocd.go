@@ -3,6 +3,7 @@ package engines
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -28,10 +29,10 @@ const (
 
 type argoCD struct{ *installation }
 
-// ArgoCD runs Argo CD's application controller, its repository server and their cache, on a cluster that has its
-// CRDs. As in a real installation, the controller is a cluster administrator, and only an app's project limits it.
+// ArgoCD runs Argo CD's application and ApplicationSet controllers, its repository server and their cache, on a cluster that has the
+// CRDs of its apps. As in a real installation, the controller is a cluster administrator, and only an app's project limits it.
 var ArgoCD = Installer{
-	Name: v1alpha1.ArgoCD, programs: []string{"argocd", "helm", "valkey-server"},
+	Name: v1alpha1.ArgoCD, programs: []string{"argocd", "helm", "kustomize", "valkey-server"},
 	engine: func(i *installation) startable { return argoCD{installation: i} },
 }
 
@@ -56,11 +57,33 @@ func (a argoCD) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := a.runSetController(ctx, repoServer); err != nil {
+		return err
+	}
 	// ARGOCD_FAKE_IN_CLUSTER makes the destination kubernetes.default.svc mean the kubeconfig's cluster.
 	return a.runServer(ctx, "argocd-application-controller", controllerMetrics, []string{"KUBECONFIG=" + kubeconfig, "ARGOCD_FAKE_IN_CLUSTER=true"},
 		"--redis="+cache, "--repo-server="+repoServer, "--repo-server-plaintext", "--metrics-port="+portOf(controllerMetrics),
 		// An Application then shows each object's health, which is otherwise only in the cache.
 		"--persist-resource-health")
+}
+
+func (a argoCD) runSetController(ctx context.Context, repoServer string) error {
+	const name = "argocd-applicationset-controller"
+	if err := a.installCRDs(ctx, filepath.Join(a.Schemas, "argo-cd", "applicationset-crd.yaml")); err != nil {
+		return err
+	}
+	kubeconfig, err := a.serviceAccount(ctx, name, "cluster-admin")
+	if err != nil {
+		return err
+	}
+	addresses, err := freeAddresses(2)
+	if err != nil {
+		return err
+	}
+	probe, webhook := addresses[0], addresses[1]
+	return a.runServer(ctx, name, probe, []string{"KUBECONFIG=" + kubeconfig, "ARGOCD_FAKE_IN_CLUSTER=true", "SSL_CERT_FILE=" + a.Git.certificateFile()},
+		"--argocd-repo-server="+repoServer, "--repo-server-plaintext", "--metrics-addr=0", "--probe-addr="+probe, "--webhook-addr="+webhook,
+		"--token-ref-strict-mode", "--allowed-scm-providers=https://"+a.Git.Host()+"/api/v3/")
 }
 
 // runServer runs one of the servers that the argocd program holds, with every path that it uses moved into the installation's folder.
@@ -90,9 +113,13 @@ func (a argoCD) Refresh(ctx context.Context, repoURL string) error {
 	return a.request(ctx, applications, refreshAnnotation, "normal", func(o *object) bool { return o.GetAnnotations()[refreshAnnotation] == "" })
 }
 
-// Hurry asks for a comparison of each of the repository's Applications. Argo CD has no setting for its pauses
+// Hurry asks for a comparison of each of the repository's Applications, and for its pull requests. Argo CD has no setting for its pauses
 // between retries, which last five minutes in all, so the time of a failed attempt is moved into the past.
 func (a argoCD) Hurry(ctx context.Context, repoURL string) error {
+	sets, err := find(ctx, a.Cluster, argoAPI, "ApplicationSet", "spec.template.spec.source.repoURL", repoURL)
+	if err := errors.Join(ignoreNoApp(err), a.annotate(ctx, sets, "argocd.argoproj.io/application-set-refresh", "true")); err != nil {
+		return err
+	}
 	applications, err := find(ctx, a.Cluster, argoAPI, "Application", "spec.source.repoURL", repoURL)
 	if err != nil {
 		return ignoreNoApp(err)

@@ -1,4 +1,4 @@
-// Package engines runs real Argo CD and real Flux as local processes, and serves them Git on loopback.
+// Package engines runs real Argo CD and real Flux as local processes, and serves them Git and pull requests on loopback.
 // It knows nothing of what Leasehold composes, so a test can set an engine's own report against a tenant's status.
 //
 // Call controlplane.Isolate first, because Argo CD's controller binds its metrics port on every interface.
@@ -23,7 +23,7 @@ type Engine interface {
 	// Refresh does what a Git host's webhook does for a repository, and waits until the engine has looked at it.
 	// The engine may still be applying what it found. It is an error if nothing follows the repository.
 	Refresh(ctx context.Context, repoURL string) error
-	// Hurry brings forward what the engine would do by itself within minutes: its next look at a repository,
+	// Hurry brings forward what the engine would do by itself within minutes: its next look at a repository and its pull requests,
 	// and its next attempt at a sync that failed. It does not wait, and it is no error if nothing follows the repository.
 	Hurry(ctx context.Context, repoURL string) error
 	// Report returns what the engine says about the app that follows one folder of a repository.
@@ -51,6 +51,8 @@ type Report struct {
 type Options struct {
 	// Root is the top of the checkout, where `make engine-programs` has run.
 	Root string
+	// Schemas is the folder of upstream schemas.
+	Schemas string
 	// Cluster is the cluster that the engine is installed on, and Namespace is made there for it.
 	Cluster   *controlplane.Cluster
 	Namespace string

@@ -20,27 +20,36 @@ const (
 	fluxSourceAPI    = "source.toolkit.fluxcd.io/v1"
 	fluxKustomizeAPI = "kustomize.toolkit.fluxcd.io/v1"
 	fluxHelmAPI      = "helm.toolkit.fluxcd.io/v2"
+	fluxOperatorAPI  = "fluxcd.controlplane.io/v1"
+	fluxOperator     = "flux-operator"
 	requestedAt      = "reconcile.fluxcd.io/requestedAt"
 )
 
 type flux struct{ *installation }
 
-var fluxControllers = []string{"source-controller", "kustomize-controller", "helm-controller"}
+var fluxPrograms = []string{"source-controller", "kustomize-controller", "helm-controller", fluxOperator}
 
-// Flux runs Flux's source, kustomize and helm controllers, locked down for several tenants. As in a real
-// installation, the last two are cluster administrators, and only impersonation limits an app.
+// Flux runs Flux's source, kustomize and helm controllers and Flux Operator, locked down for several tenants. As in a real
+// installation, the last three are cluster administrators, and only impersonation limits an app.
 var Flux = Installer{
-	Name: v1alpha1.Flux, programs: fluxControllers,
+	Name: v1alpha1.Flux, programs: fluxPrograms,
 	engine: func(i *installation) startable { return flux{installation: i} },
 }
 
 func (f flux) start(ctx context.Context) error {
-	for _, crds := range fluxControllers {
-		if err := f.installCRDs(ctx, crds); err != nil {
+	configs := map[string]string{}
+	for _, program := range fluxPrograms {
+		config, err := f.configOf(ctx, program)
+		if err != nil {
 			return err
 		}
+		// Each program needs more kinds than Leasehold composes.
+		if err := f.installCRDs(ctx, filepath.Join(config, "crd", "bases")); err != nil {
+			return err
+		}
+		configs[program] = config
 	}
-	role, err := f.readConfig(ctx, "source-controller", "rbac/role.yaml")
+	role, err := manifests.Read(filepath.Join(configs["source-controller"], "rbac", "role.yaml"))
 	if err != nil {
 		return err
 	}
@@ -54,6 +63,10 @@ func (f flux) start(ctx context.Context) error {
 	}
 	err = f.runController(ctx, "source-controller", role[0].GetName(),
 		"--storage-path="+f.dir, "--storage-addr="+addresses[0], "--storage-adv-addr="+addresses[0])
+	if err != nil {
+		return err
+	}
+	err = f.runController(ctx, fluxOperator, "cluster-admin", "--default-service-account=default", "--web-server-port=0", "--enable-leader-election=false")
 	if err != nil {
 		return err
 	}
@@ -74,35 +87,26 @@ func (f flux) runController(ctx context.Context, name, clusterRole string, flags
 		return err
 	}
 	env := []string{"KUBECONFIG=" + kubeconfig, "RUNTIME_NAMESPACE=" + f.Namespace, "SSL_CERT_FILE=" + f.Git.certificateFile()}
+	if name == fluxOperator {
+		// It refuses to start without this.
+		env = append(env, "GODEBUG=fips140=on")
+	}
 	return f.serve(ctx, name, health[0], env, append([]string{name, "--metrics-addr=0", "--health-addr=" + health[0]}, flags...)...)
 }
 
-// installCRDs installs a controller's own CRDs, since it needs more kinds than Leasehold composes.
-func (f flux) installCRDs(ctx context.Context, controller string) error {
-	crds, err := f.readConfig(ctx, controller, "crd/bases")
-	if err != nil {
-		return err
+// configOf returns the folder of manifests in the Go module that a program was built from.
+func (f flux) configOf(ctx context.Context, program string) (string, error) {
+	module := "github.com/fluxcd/" + program
+	if program == fluxOperator {
+		module = "github.com/controlplaneio-fluxcd/" + program
 	}
-	if err := f.Cluster.Apply(ctx, crds...); err != nil {
-		return err
-	}
-	for _, crd := range crds {
-		if err := f.Cluster.WaitFor(ctx, crd, "Established"); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readConfig reads manifests from the Go module that a controller was built from.
-func (f flux) readConfig(ctx context.Context, controller, path string) ([]*object, error) {
-	cmd := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/fluxcd/"+controller)
+	cmd := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module)
 	cmd.Dir = filepath.Join(f.Root, "test", "tools", "flux")
 	dir, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("cannot find the source of %s; run `make engine-programs`: %w", controller, err)
+		return "", fmt.Errorf("cannot find the source of %s; run `make engine-programs`: %w", program, err)
 	}
-	return manifests.Read(filepath.Join(strings.TrimSpace(string(dir)), "config", path))
+	return filepath.Join(strings.TrimSpace(string(dir)), "config"), nil
 }
 
 // Refresh fetches the repository, and then applies each of its folders again.
@@ -123,11 +127,12 @@ func (f flux) Refresh(ctx context.Context, repoURL string) error {
 
 // Hurry asks for a pass over the repository's objects, which is all that their intervals do.
 func (f flux) Hurry(ctx context.Context, repoURL string) error {
-	sources, syncs, err := f.following(ctx, repoURL)
-	if err != nil {
-		return ignoreNoApp(err)
+	providers, errProviders := find(ctx, f.Cluster, fluxOperatorAPI, "ResourceSetInputProvider", "spec.url", strings.TrimSuffix(repoURL, ".git"))
+	sources, syncs, errSources := f.following(ctx, repoURL)
+	if err := errors.Join(ignoreNoApp(errProviders), ignoreNoApp(errSources)); err != nil {
+		return err
 	}
-	return f.annotate(ctx, append(sources, syncs...), requestedAt, time.Now().Format(time.RFC3339Nano))
+	return f.annotate(ctx, slices.Concat(providers, sources, syncs), requestedAt, time.Now().Format(time.RFC3339Nano))
 }
 
 // Report reads the app's Kustomization or HelmRelease, and its GitRepository.

@@ -6,18 +6,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
-// A GitServer serves repositories over HTTPS on loopback, to anybody and only for reading.
+// A GitServer serves repositories over HTTPS on loopback, to anybody and only for reading. It also lists their pull requests.
 type GitServer struct {
 	server *httptest.Server
 	dir    string
+	// requests holds the open pull requests of each repository, by its name.
+	requests sync.Map
 }
 
 // ServeGit starts a server that has no repositories.
@@ -31,10 +35,13 @@ func ServeGit() (*GitServer, error) {
 		return nil, fmt.Errorf("cannot make a folder for repositories: %w", err)
 	}
 	s := &GitServer{dir: dir}
-	s.server = httptest.NewTLSServer(&cgi.Handler{
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /api/v3/repos/{owner}/{repo}/pulls", s.listRequests)
+	routes.Handle("/", &cgi.Handler{
 		Path: git, Args: []string{"http-backend"}, Stderr: io.Discard,
 		Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1"},
 	})
+	s.server = httptest.NewTLSServer(routes)
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.server.Certificate().Raw})
 	if err := writeFile(s.certificateFile(), certificate); err != nil {
 		s.Stop()
@@ -56,14 +63,15 @@ func (s *GitServer) Stop() {
 
 // Repository returns the repository with a name. The server answers that it is not found until its first commit.
 func (s *GitServer) Repository(name string) *Repository {
-	return &Repository{URL: s.server.URL + "/" + name + ".git", dir: filepath.Join(s.dir, name+".git")}
+	return &Repository{URL: s.server.URL + "/" + name + ".git", dir: filepath.Join(s.dir, name+".git"), name: name, server: s}
 }
 
-// A Repository has one branch, main.
+// A Repository has the branch main, and the branches of its pull requests.
 type Repository struct {
 	URL string
 
-	dir string
+	dir, name string
+	server    *GitServer
 }
 
 // Files holds the content of each file, by its path in a repository.

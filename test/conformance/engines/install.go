@@ -19,6 +19,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"leasehold.dev/leasehold/fn/hack/manifests"
 	"leasehold.dev/leasehold/test/controlplane"
 )
 
@@ -116,6 +117,23 @@ func (i *installation) create(ctx context.Context, objects ...client.Object) err
 	for _, o := range objects {
 		if err := client.IgnoreAlreadyExists(i.Cluster.Client.Create(ctx, o)); err != nil {
 			return fmt.Errorf("cannot create %T %s: %w", o, o.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// installCRDs applies the CRDs in a file or folder, and waits until they are served.
+func (i *installation) installCRDs(ctx context.Context, path string) error {
+	crds, err := manifests.Read(path)
+	if err != nil {
+		return err
+	}
+	if err := i.Cluster.Apply(ctx, crds...); err != nil {
+		return err
+	}
+	for _, crd := range crds {
+		if err := i.Cluster.WaitFor(ctx, crd, "Established"); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 	"leasehold.dev/leasehold/test/conformance/engines"
 )
 
-// webDeployment has no replicas, because no controller here would run them.
+// webDeployment has no replicas, because no node here would run them.
 const webDeployment = `
 apiVersion: apps/v1
 kind: Deployment

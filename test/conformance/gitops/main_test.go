@@ -62,6 +62,8 @@ func needPlatform(t *testing.T) {
 	options := controlplane.Options{
 		Root:    testenv.Root(t),
 		Schemas: upstream.Dir(t),
+		// The pods that these make stay Pending, since there is no node.
+		Controllers: []string{"deployment", "replicaset"},
 		// A test edits a tenant far faster than a team does, and would trip the default of 100.
 		CrossplaneFlags: []string{"--circuit-breaker-burst=10000", "--max-concurrent-reconciles=5"},
 	}

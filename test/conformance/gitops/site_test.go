@@ -11,6 +11,7 @@ import (
 	"leasehold.dev/leasehold/test/conformance/engines"
 	"leasehold.dev/leasehold/test/controlplane"
 	"leasehold.dev/leasehold/test/testenv"
+	"leasehold.dev/leasehold/test/upstream"
 )
 
 // These name the records in testdata/platform.yaml.
@@ -19,6 +20,13 @@ const (
 	remoteCluster = "remote"
 	team          = "shop"
 )
+
+// tokenSecret holds the token for pull requests as each engine wants it.
+const tokenSecret = `
+apiVersion: v1
+kind: Secret
+metadata: {name: pull-requests, namespace: %s, labels: {argocd.argoproj.io/secret-type: scm-creds}}
+stringData: {token: %[2]s, username: git, password: %[2]s}`
 
 // A site is a registered cluster with an engine running on it.
 type site struct {
@@ -63,6 +71,13 @@ func runSharedScenarios(t *testing.T, local, remote *site) {
 	local.run(t, "AChartsFaultShowsInStatusUntilItIsMended", testHelmFaults)
 	remote.runIfFull(t, "AChartsFaultShowsInStatusUntilItIsMended", testHelmFaults)
 	local.run(t, "AChartHasNoFurtherRights", testHelmGuards)
+	local.run(t, "APullRequestHasAPreviewUntilItCloses", testPreviewLife)
+	remote.runIfFull(t, "APullRequestHasAPreviewUntilItCloses", testPreviewLife)
+	for _, s := range []*site{local, remote} {
+		s.run(t, "PreviewsGoWithTheirAppOrWhenTheTenantIsSuspended", testPreviewsGo)
+	}
+	local.run(t, "APreviewHasNoFurtherRightsAndTakesNoStableTraffic", testPreviewGuards)
+	remote.runIfFull(t, "APreviewHasNoFurtherRightsAndTakesNoStableTraffic", testPreviewGuards)
 }
 
 // startSites runs an engine on the hub and on the spoke until the test ends, and names it in their records.
@@ -79,12 +94,14 @@ func startSites(t *testing.T, engine engines.Installer, settings map[string]stri
 		var err error
 		s.isFlux = engine.Name == v1alpha1.Flux
 		s.engine, err = engine.Start(ctx, engines.Options{
-			Root: testenv.Root(t), Cluster: s.cluster, Namespace: string(engine.Name), Git: gitServer, Services: services,
+			Root: testenv.Root(t), Schemas: upstream.Dir(t), Cluster: s.cluster, Namespace: string(engine.Name), Git: gitServer, Services: services,
 			LogPrefix: filepath.Join(hub.LogDir(), s.name+"-"), ArgoCDSettings: settings,
 		})
 		must(t, err)
 		t.Cleanup(s.engine.Stop)
-		patch(t, hub.Cluster, s.record(), "spec: {gitops: {engine: %s, namespace: %[1]s, extraKinds: null}}", engine.Name)
+		must(t, s.cluster.Apply(ctx, parse(t, tokenSecret, engine.Name, engines.Token)))
+		patch(t, hub.Cluster, s.record(), "spec: {gitops: {engine: %s, namespace: %[1]s, extraKinds: null, pullRequests: {host: %q, secretName: pull-requests}}}",
+			engine.Name, gitServer.Host())
 	}
 	for _, o := range []*object{local.record(), remote.record(), record("Team", team)} {
 		eventually(t, o.GetName()+" is Ready", func(ctx context.Context) error { return settled(ctx, o) })

@@ -43,7 +43,7 @@ func (s *site) newTenant(t *testing.T) *tenant {
 	name := fmt.Sprintf("t%02d", tenants.Add(1))
 	return &tenant{
 		site: s, t: t, claim: controlplane.Ref(v1alpha1.APIVersion, "Tenant", team, name),
-		namespace: "team-" + team + "-" + name, repo: gitServer.Repository(name), missing: gitServer.Repository(name + "-typo"),
+		namespace: "team-" + team + "-" + name, repo: gitServer.Repository(team + "/" + name), missing: gitServer.Repository(team + "/" + name + "-typo"),
 	}
 }
 

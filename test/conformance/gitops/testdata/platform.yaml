@@ -6,6 +6,7 @@ metadata:
 spec:
   local: true
   zone: lower
+  gateway: {namespace: gateway, name: shared}
   roles: [control-plane, workloads]
   providerConfigs: {helm: local}
   aws:
@@ -20,6 +21,7 @@ metadata:
   name: remote
 spec:
   zone: lower
+  gateway: {namespace: gateway, name: shared}
   providerConfigs: {kubernetes: remote, helm: remote}
   aws:
     accountID: "044455556666"
@@ -36,7 +38,8 @@ apiVersion: leasehold.dev/v1alpha1
 kind: Team
 metadata:
   name: shop
-spec: {}
+spec:
+  domains: ["*.shop.example.org"]
 ---
 # With Flux on the local cluster, Crossplane can grant only an extra kind that it may write itself.
 apiVersion: rbac.authorization.k8s.io/v1
