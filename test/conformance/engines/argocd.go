@@ -3,7 +3,6 @@ package engines
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -113,13 +112,9 @@ func (a argoCD) Refresh(ctx context.Context, repoURL string) error {
 	return a.request(ctx, applications, refreshAnnotation, "normal", func(o *object) bool { return o.GetAnnotations()[refreshAnnotation] == "" })
 }
 
-// Hurry asks for a comparison of each of the repository's Applications, and for its pull requests. Argo CD has no setting for its pauses
+// Hurry asks for a comparison of each of the repository's Applications. Argo CD has no setting for its pauses
 // between retries, which last five minutes in all, so the time of a failed attempt is moved into the past.
 func (a argoCD) Hurry(ctx context.Context, repoURL string) error {
-	sets, err := find(ctx, a.Cluster, argoAPI, "ApplicationSet", "spec.template.spec.source.repoURL", repoURL)
-	if err := errors.Join(ignoreNoApp(err), a.annotate(ctx, sets, "argocd.argoproj.io/application-set-refresh", "true")); err != nil {
-		return err
-	}
 	applications, err := find(ctx, a.Cluster, argoAPI, "Application", "spec.source.repoURL", repoURL)
 	if err != nil {
 		return ignoreNoApp(err)
@@ -137,6 +132,15 @@ func (a argoCD) Hurry(ctx context.Context, repoURL string) error {
 		}
 	}
 	return a.annotate(ctx, applications, refreshAnnotation, "normal")
+}
+
+// HurryRequests refreshes the repository's ApplicationSets, as a webhook does.
+func (a argoCD) HurryRequests(ctx context.Context, repoURL string) error {
+	sets, err := find(ctx, a.Cluster, argoAPI, "ApplicationSet", "spec.template.spec.source.repoURL", repoURL)
+	if err != nil {
+		return ignoreNoApp(err)
+	}
+	return a.annotate(ctx, sets, "argocd.argoproj.io/application-set-refresh", "true")
 }
 
 // Report reads the app's Application.

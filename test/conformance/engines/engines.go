@@ -23,9 +23,11 @@ type Engine interface {
 	// Refresh does what a Git host's webhook does for a repository, and waits until the engine has looked at it.
 	// The engine may still be applying what it found. It is an error if nothing follows the repository.
 	Refresh(ctx context.Context, repoURL string) error
-	// Hurry brings forward what the engine would do by itself within minutes: its next look at a repository and its pull requests,
+	// Hurry brings forward what the engine would do by itself within minutes: its next look at a repository,
 	// and its next attempt at a sync that failed. It does not wait, and it is no error if nothing follows the repository.
 	Hurry(ctx context.Context, repoURL string) error
+	// HurryRequests brings forward only the engine's next look at a repository's pull requests. It does not wait either.
+	HurryRequests(ctx context.Context, repoURL string) error
 	// Report returns what the engine says about the app that follows one folder of a repository.
 	Report(ctx context.Context, repoURL, path string) (Report, error)
 	// Stop ends the engine's processes, and leaves its objects on the cluster.

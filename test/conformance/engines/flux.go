@@ -127,12 +127,20 @@ func (f flux) Refresh(ctx context.Context, repoURL string) error {
 
 // Hurry asks for a pass over the repository's objects, which is all that their intervals do.
 func (f flux) Hurry(ctx context.Context, repoURL string) error {
-	providers, errProviders := find(ctx, f.Cluster, fluxOperatorAPI, "ResourceSetInputProvider", "spec.url", strings.TrimSuffix(repoURL, ".git"))
-	sources, syncs, errSources := f.following(ctx, repoURL)
-	if err := errors.Join(ignoreNoApp(errProviders), ignoreNoApp(errSources)); err != nil {
-		return err
+	sources, syncs, err := f.following(ctx, repoURL)
+	if err != nil {
+		return ignoreNoApp(err)
 	}
-	return f.annotate(ctx, slices.Concat(providers, sources, syncs), requestedAt, time.Now().Format(time.RFC3339Nano))
+	return f.annotate(ctx, append(sources, syncs...), requestedAt, time.Now().Format(time.RFC3339Nano))
+}
+
+// HurryRequests asks for a pass over the repository's ResourceSetInputProviders.
+func (f flux) HurryRequests(ctx context.Context, repoURL string) error {
+	providers, err := find(ctx, f.Cluster, fluxOperatorAPI, "ResourceSetInputProvider", "spec.url", strings.TrimSuffix(repoURL, ".git"))
+	if err != nil {
+		return ignoreNoApp(err)
+	}
+	return f.annotate(ctx, providers, requestedAt, time.Now().Format(time.RFC3339Nano))
 }
 
 // Report reads the app's Kustomization or HelmRelease, and its GitRepository.

@@ -29,6 +29,13 @@ const (
 	bothHostnames = `hostnames: [` + stableHost + `, "*.preview.shop.example.org"]`
 )
 
+// newPreviewTenant names a tenant whose waits hurry only the list of requests. A pass over each preview would cost much, and find nothing.
+func (s *site) newPreviewTenant(t *testing.T) *tenant {
+	tn := s.newTenant(t)
+	tn.hurry = s.engine.HurryRequests
+	return tn
+}
+
 // exampleRepository returns the files of the example's repository.
 func exampleRepository(t *testing.T) engines.Files {
 	t.Helper()

@@ -18,7 +18,7 @@ import (
 const hostile = "stranger\"}'\n---\n{{ fail \"x\" }} << fail \"x\" >> ${MISSING} $(false)"
 
 func testPreviewLife(t *testing.T, s *site) {
-	tn, ctx := s.newTenant(t), t.Context()
+	tn, ctx := s.newPreviewTenant(t), t.Context()
 	tn.commit(exampleRepository(t))
 	plain := tn.propose(labelled(1), change("one"))
 	tn.propose(engines.Request{Number: 2, Title: "preview", Branch: "preview", Author: "preview", Labels: []string{"previews"}}, change("two"))
@@ -54,7 +54,7 @@ func testPreviewLife(t *testing.T, s *site) {
 }
 
 func testPreviewsGo(t *testing.T, s *site) {
-	tn := s.newTenant(t)
+	tn := s.newPreviewTenant(t)
 	tn.commit(exampleRepository(t))
 	tn.propose(labelled(1), change("one"))
 	tn.repo.Close(1)
@@ -114,7 +114,7 @@ spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}
 `
 
 func testPreviewGuards(t *testing.T, s *site) {
-	tn, ctx, files := s.newTenant(t), t.Context(), exampleRepository(t)
+	tn, ctx, files := s.newPreviewTenant(t), t.Context(), exampleRepository(t)
 	edited := func(old, replacement string) string {
 		must(t, mentions(files[previewFile], old))
 		return strings.Replace(files[previewFile], old, replacement, 1)

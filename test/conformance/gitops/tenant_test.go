@@ -31,6 +31,8 @@ type tenant struct {
 	missing *engines.Repository
 	// head is the repository's newest commit.
 	head string
+	// hurry brings forward the engine's timers for a repository.
+	hurry func(ctx context.Context, repoURL string) error
 }
 
 // hurryInterval leaves an engine time to finish one pass before it is asked for the next.
@@ -42,7 +44,7 @@ var tenants atomic.Int32
 func (s *site) newTenant(t *testing.T) *tenant {
 	name := fmt.Sprintf("t%02d", tenants.Add(1))
 	return &tenant{
-		site: s, t: t, claim: controlplane.Ref(v1alpha1.APIVersion, "Tenant", team, name),
+		site: s, t: t, hurry: s.engine.Hurry, claim: controlplane.Ref(v1alpha1.APIVersion, "Tenant", team, name),
 		namespace: "team-" + team + "-" + name, repo: gitServer.Repository(team + "/" + name), missing: gitServer.Repository(team + "/" + name + "-typo"),
 	}
 }
@@ -122,7 +124,7 @@ func (tn *tenant) eventually(what string, check func(context.Context) error) {
 		err := check(ctx)
 		if err != nil && time.Since(hurried) > hurryInterval {
 			hurried = time.Now()
-			return errors.Join(err, tn.engine.Hurry(ctx, tn.repo.URL), tn.engine.Hurry(ctx, tn.missing.URL))
+			return errors.Join(err, tn.hurry(ctx, tn.repo.URL), tn.hurry(ctx, tn.missing.URL))
 		}
 		return err
 	})
