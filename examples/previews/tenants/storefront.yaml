@@ -1,5 +1,5 @@
 # The main branch at dev.shop.example.org, and each pull request with the label preview at web-pr-<number>.preview.shop.example.org.
-# The two paths are in ../repository.
+# The two paths are in examples/previews-app.
 apiVersion: leasehold.dev/v1alpha1
 kind: Tenant
 metadata:

@@ -39,7 +39,7 @@ func (s *site) newPreviewTenant(t *testing.T) *tenant {
 // exampleRepository returns the files of the example's repository.
 func exampleRepository(t *testing.T) engines.Files {
 	t.Helper()
-	files, root := engines.Files{}, os.DirFS(filepath.Join(testenv.Root(t), "examples", "previews", "repository"))
+	files, root := engines.Files{}, os.DirFS(filepath.Join(testenv.Root(t), "examples", "previews-app"))
 	paths, err := fs.Glob(root, "*/*.yaml")
 	must(t, err)
 	for _, path := range paths {
