@@ -3,6 +3,7 @@ package engines
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -134,13 +135,15 @@ func (a argoCD) Hurry(ctx context.Context, repoURL string) error {
 	return a.annotate(ctx, applications, refreshAnnotation, "normal")
 }
 
-// HurryRequests refreshes the repository's ApplicationSets, as a webhook does.
+// HurryRequests refreshes the repository's ApplicationSets, as a webhook does. It also touches the repository's project
+// if that is being deleted, since Argo CD can take minutes to see that the last preview has gone.
 func (a argoCD) HurryRequests(ctx context.Context, repoURL string) error {
-	sets, err := find(ctx, a.Cluster, argoAPI, "ApplicationSet", "spec.template.spec.source.repoURL", repoURL)
-	if err != nil {
-		return ignoreNoApp(err)
-	}
-	return a.annotate(ctx, sets, "argocd.argoproj.io/application-set-refresh", "true")
+	sets, errSets := find(ctx, a.Cluster, argoAPI, "ApplicationSet", "spec.template.spec.source.repoURL", repoURL)
+	projects, errProjects := find(ctx, a.Cluster, argoAPI, "AppProject", "spec.sourceRepos", fmt.Sprint([]string{repoURL}))
+	projects = slices.DeleteFunc(projects, func(o object) bool { return o.GetDeletionTimestamp() == nil })
+	return errors.Join(ignoreNoApp(errSets), ignoreNoApp(errProjects),
+		a.annotate(ctx, sets, "argocd.argoproj.io/application-set-refresh", "true"),
+		a.annotate(ctx, projects, "example.org/hurried", time.Now().Format(time.RFC3339Nano)))
 }
 
 // Report reads the app's Application.

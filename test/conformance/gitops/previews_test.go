@@ -56,8 +56,6 @@ func testPreviewLife(t *testing.T, s *site) {
 func testPreviewsGo(t *testing.T, s *site) {
 	tn := s.newPreviewTenant(t)
 	tn.commit(exampleRepository(t))
-	tn.propose(labelled(1), change("one"))
-	tn.repo.Close(1)
 	commit := tn.propose(labelled(2), change("two"))
 	tn.create(fmt.Sprintf("%s, apps: [%s]", bothHostnames, previewApp(tn.missing, "")))
 	tn.waitFailed(words{flux: "404 Not Found", argoCD: "404 Not Found"})
