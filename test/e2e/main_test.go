@@ -78,7 +78,11 @@ func needPlatform(t *testing.T) {
 // must not be parallel: Go runs no other test at the same time as one that is not.
 func ownPlatform(t *testing.T, publish publisher) {
 	t.Helper()
-	options := platformOptions(t)
+	ownPlatformWith(t, platformOptions(t), publish)
+}
+
+func ownPlatformWith(t *testing.T, options controlplane.Options, publish publisher) {
+	t.Helper()
 	sharedHub, sharedSpoke, sharedRelease, sharedProviders, sharedCloud := hub, spoke, installed, providers, cloud
 	hub, providers, private = nil, nil, true
 	t.Cleanup(func() {

@@ -52,6 +52,8 @@ type Pod struct {
 	// Bindings is the data of the workload's ConfigMap, and Store the name of the store to use.
 	Bindings map[string]string
 	Store    string
+	// Used means that the store is another tenant's. A queue's dead letters are then not the pod's to read or redrive.
+	Used bool
 	// Prefix starts the key of each object that the application uses.
 	Prefix string
 

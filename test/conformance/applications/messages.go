@@ -26,6 +26,9 @@ func sendMessages(ctx context.Context, p *Pod) error {
 }
 
 func sendAndRedrive(ctx context.Context, p *Pod) error {
+	if p.Used {
+		return sendMessages(ctx, p)
+	}
 	return errors.Join(sendMessages(ctx, p), redrive(ctx, sqs.NewFromConfig(p.config()), p))
 }
 
@@ -44,7 +47,7 @@ func redrive(ctx context.Context, client *sqs.Client, p *Pod) error {
 }
 
 func consumeMessages(ctx context.Context, p *Pod) error {
-	client, queue, deadLetters := sqs.NewFromConfig(p.config()), new(p.binding("_QUEUE_URL")), new(p.binding("_DLQ_URL"))
+	client, queue := sqs.NewFromConfig(p.config()), new(p.binding("_QUEUE_URL"))
 	received, err := client.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{QueueUrl: queue, MaxNumberOfMessages: 10})
 	if err != nil {
 		return err
@@ -64,6 +67,16 @@ func consumeMessages(ctx context.Context, p *Pod) error {
 		failure(client.GetQueueUrl(ctx, &sqs.GetQueueUrlInput{QueueName: new(path.Base(*queue))})),
 		failure(client.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{QueueUrl: queue, AttributeNames: []types.QueueAttributeName{"All"}})),
 		failure(client.ListQueueTags(ctx, &sqs.ListQueueTagsInput{QueueUrl: queue})),
+		readDeadLetters(ctx, client, p),
+	)
+}
+
+func readDeadLetters(ctx context.Context, client *sqs.Client, p *Pod) error {
+	deadLetters := new(p.binding("_DLQ_URL"))
+	if p.Used {
+		return expect("the binding for another tenant's dead letters", "", *deadLetters)
+	}
+	return errors.Join(
 		failure(client.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{QueueUrl: deadLetters})),
 		failure(client.ListDeadLetterSourceQueues(ctx, &sqs.ListDeadLetterSourceQueuesInput{QueueUrl: deadLetters})),
 		failure(client.ListMessageMoveTasks(ctx, &sqs.ListMessageMoveTasksInput{SourceArn: p.queueARN("_DLQ_URL")})),

@@ -30,11 +30,12 @@ type request struct {
 }
 
 type endpoint struct {
-	Namespace string            `json:"namespace"`
-	Labels    map[string]string `json:"labels"`
-	Address   netip.Addr        `json:"address"`
-	Host      string            `json:"host"`
-	Entity    string            `json:"entity"`
+	Namespace       string            `json:"namespace"`
+	Labels          map[string]string `json:"labels"`
+	NamespaceLabels map[string]string `json:"namespaceLabels"`
+	Address         netip.Addr        `json:"address"`
+	Host            string            `json:"host"`
+	Entity          string            `json:"entity"`
 }
 
 type flow struct {
@@ -88,14 +89,18 @@ func mustParse(t *testing.T, req request) response {
 // verdicts returns Cilium's verdict on each of some probes between a matrix's endpoints.
 func verdicts(t *testing.T, m *flows.Matrix, policies []object, probes ...flows.Probe) []verdict {
 	t.Helper()
+	return mustParse(t, requestFor(m.Endpoints, policies, probes)).Verdicts
+}
+
+func requestFor(endpoints []flows.Endpoint, policies []object, probes []flows.Probe) request {
 	req := request{Policies: policies, Endpoints: map[string]endpoint{}}
-	for _, e := range m.Endpoints {
+	for _, e := range endpoints {
 		req.Endpoints[e.Name] = endpoint{Namespace: e.Namespace, Labels: e.Labels, Address: e.Address, Host: e.Host, Entity: e.Entity}
 	}
 	for _, p := range probes {
 		req.Flows = append(req.Flows, flow{From: p.From, To: p.To, Protocol: p.Port.Protocol, Port: p.Port.Number})
 	}
-	return mustParse(t, req).Verdicts
+	return req
 }
 
 // connecting returns whether Cilium allows each of some probes.
@@ -111,22 +116,37 @@ func connecting(t *testing.T, m *flows.Matrix, policies []object, probes []flows
 // policiesOf returns the network policies that some files compose, on every cluster.
 func policiesOf(t *testing.T, paths ...string) []object {
 	t.Helper()
-	rendered, err := manifests.Parse(testenv.Output(t, flows.Leasehold(t, append([]string{"render"}, paths...)...)))
+	return policiesIn(t, rendered(t, paths...))
+}
+
+// rendered returns the objects that some files compose, on every cluster.
+func rendered(t *testing.T, paths ...string) []object {
+	t.Helper()
+	composed, err := manifests.Parse(testenv.Output(t, flows.Leasehold(t, append([]string{"render"}, paths...)...)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	var policies []object
-	for _, u := range rendered {
+	var objects []object
+	for _, u := range composed {
 		o := u.Object
 		if u.GetKind() == "Object" {
 			o, _, _ = unstructured.NestedMap(o, "spec", "forProvider", "manifest")
 		}
+		objects = append(objects, o)
+	}
+	return objects
+}
+
+func policiesIn(t *testing.T, objects []object) []object {
+	t.Helper()
+	var policies []object
+	for _, o := range objects {
 		if o["kind"] == "NetworkPolicy" || o["kind"] == "CiliumNetworkPolicy" {
 			policies = append(policies, o)
 		}
 	}
 	if len(policies) == 0 {
-		t.Fatalf("%v composes no network policy", paths)
+		t.Fatalf("none of %d objects is a network policy", len(objects))
 	}
 	return policies
 }

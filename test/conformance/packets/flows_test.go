@@ -209,18 +209,18 @@ func (f *fleet) removePolicies(t *testing.T) {
 	}
 }
 
-// probe sends every probe under the policies that the cluster has now, and returns which of them connect.
-func (f *fleet) probe(t *testing.T) map[flows.Probe]bool {
+// send sends some probes under the policies that the cluster has now, and returns which of them connect.
+func (f *fleet) send(t *testing.T, probes []flows.Probe) map[flows.Probe]bool {
 	t.Helper()
 	enforce(t)
 	// A refusal can arrive while the kernel is still sending, and TCP then learns of it only when it tries again a second later.
 	const senders = 256
-	answers, failures := make([]bool, len(matrix.Probes)), make([]error, senders)
+	answers, failures := make([]bool, len(probes)), make([]error, senders)
 	var sending sync.WaitGroup
 	for sender := range senders {
 		sending.Go(func() {
-			for i := sender; i < len(matrix.Probes) && failures[sender] == nil; i += senders {
-				p := matrix.Probes[i]
+			for i := sender; i < len(probes) && failures[sender] == nil; i += senders {
+				p := probes[i]
 				var err error
 				answers[i], err = f.endpoints[p.From].Reaches(t.Context(), f.endpoints[p.To], corev1.Protocol(p.Port.Protocol), p.Port.Number)
 				if err != nil {
@@ -232,14 +232,23 @@ func (f *fleet) probe(t *testing.T) map[flows.Probe]bool {
 	sending.Wait()
 	must(t, errors.Join(failures...))
 
-	connected, count := map[flows.Probe]bool{}, 0
-	var between, breaches int
-	for i, p := range matrix.Probes {
+	connected := map[flows.Probe]bool{}
+	for i, p := range probes {
 		connected[p] = answers[i]
+	}
+	return connected
+}
+
+// probe sends every probe of the matrix, and returns which of them connect.
+func (f *fleet) probe(t *testing.T) map[flows.Probe]bool {
+	t.Helper()
+	connected := f.send(t, matrix.Probes)
+	var count, between, breaches int
+	for _, p := range matrix.Probes {
 		if matrix.BetweenTenants(p) {
 			between++
 		}
-		if answers[i] {
+		if connected[p] {
 			count++
 			if matrix.BetweenTenants(p) {
 				breaches++

@@ -17,6 +17,8 @@ import (
 type endpoint struct {
 	Namespace string            `json:"namespace"`
 	Labels    map[string]string `json:"labels"`
+	// NamespaceLabels are the labels of a pod's namespace, apart from the one that holds its name.
+	NamespaceLabels map[string]string `json:"namespaceLabels"`
 
 	Address netip.Addr `json:"address"`
 	// Host is a name that a pod has looked up, and that resolved to the address.
@@ -60,6 +62,9 @@ func (e endpoint) identity(number identity.NumericIdentity, hosts []api.FQDNSele
 func (e endpoint) podLabels() labels.Labels {
 	set := map[string]string{}
 	maps.Copy(set, e.Labels)
+	for key, value := range e.NamespaceLabels {
+		set[ciliumio.PodNamespaceMetaLabelsPrefix+key] = value
+	}
 	set[ciliumio.PodNamespaceLabel] = e.Namespace
 	set[ciliumio.PodNamespaceMetaNameLabel] = e.Namespace
 	set[ciliumio.PolicyLabelCluster] = clusterName
