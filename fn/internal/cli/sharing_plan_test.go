@@ -42,9 +42,10 @@ var (
 const portGrantGoes = "bravo/demo changed grants: removes port 8080 for alpha/shop"
 
 var (
-	pauseOwner  = demo("namespace: bravo}", "namespace: bravo, annotations: {crossplane.io/paused: 'true'}}")
-	refuseOwner = demo("spec:\n", "spec:\n  hostnames: [not.ours.example.org]\n")
-	refuseUser  = shop("spec:\n", "spec:\n  hostnames: [not.ours.example.org]\n")
+	pauseOwner   = demo("namespace: bravo}", "namespace: bravo, annotations: {crossplane.io/paused: 'true'}}")
+	refuseOwner  = demo("spec:\n", "spec:\n  hostnames: [not.ours.example.org]\n")
+	malformOwner = demo("spec:\n", "spec:\n  quota: {pods: many}\n")
+	refuseUser   = shop("spec:\n", "spec:\n  hostnames: [not.ours.example.org]\n")
 )
 
 func linesOf(p plan.Plan) (lines []string) {
@@ -131,6 +132,13 @@ func TestPlanShowsAGrantsEffectOnBothTenants(t *testing.T) {
 		"RefusedEditRevokes": {head: []edit{refuseOwner, demo(portGrant, "")}, sharingPlan: sharingPlan{
 			code: exitInvalid, want: append([]string{portGrantGoes}, portCloses...),
 		}},
+		"MalformedEditRevokesNothing": {head: []edit{malformOwner, demo(portGrant, "")}, sharingPlan: sharingPlan{
+			code: exitInvalid, says: []string{"The API server refuses the whole edit of Tenant bravo/demo, so it revokes nothing"},
+		}},
+		"NarrowerPrefix": {head: []edit{demo("public/", "public/eu/")}, sharingPlan: sharingPlan{more: true, want: []string{
+			"alpha/shop lost workload api: read on labels under public/ (it keeps read on labels under public/eu/), granted by bravo/demo",
+			"bravo/demo lost workload api of alpha/shop: read on files under public/ (it keeps read on files under public/eu/)",
+		}}},
 		"RefusedEditKeeps":      {head: []edit{refuseOwner}, sharingPlan: sharingPlan{code: exitInvalid}},
 		"RefusedEditGrantsNone": {first: []edit{demo(portGrant, "")}, head: []edit{demo("", ownerTenant), refuseOwner}, sharingPlan: sharingPlan{code: exitInvalid}},
 		"UserWasRefused": {second: []edit{refuseUser}, head: []edit{demo(portGrant, "")}, sharingPlan: sharingPlan{
@@ -181,6 +189,18 @@ func TestPlanShowsAGrantsEffectOnBothTenants(t *testing.T) {
 			tc.check(t, ".", h.flag())
 		})
 	}
+}
+
+func TestACommitThatTheAPIServerRefusedHidesNoRevocation(t *testing.T) {
+	r := newRepo(t, sharing()...)
+	r.merge(malformOwner, demo(portGrant, ""))
+	r.open(edit{file: malformOwner.file, from: malformOwner.to, to: malformOwner.from})
+	sharingPlan{want: portCloses, more: true, says: []string{"is refused in the base"}}.check(t, ".")
+
+	r = newRepo(t, sharing()...)
+	r.merge(shop("workloads:", "worklaods:"))
+	r.open(demo(bucketGrant, ""))
+	sharingPlan{code: exitInvalid, want: bucketIsLost, more: true}.check(t, ".")
 }
 
 func TestPlanShowsAPeerInEveryFormat(t *testing.T) {

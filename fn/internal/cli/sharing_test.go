@@ -102,6 +102,11 @@ func TestCheckComparesTheTwoHalves(t *testing.T) {
 			edits:    []edit{shop("tenant: demo, ports", "tenant: dema, ports")},
 			warnings: []string{ownerPorts, "tenants/shop.yaml:7 spec.uses[0].tenant"}, says: []string{`(did you mean "demo"?)`},
 		},
+		"RenamedTenant": {
+			edits:    []edit{shop("tenant: demo, ports", "tenant: former, ports")},
+			warnings: []string{ownerPorts, "tenants/shop.yaml:7 spec.uses[0].tenant"}, says: []string{`(did you mean "demo"?)`},
+		},
+		"MalformedPartner": {edits: []edit{demo("[8080]", `["8080"]`)}, problems: []string{"tenants/demo.yaml:7 spec.grants[0].ports[0]"}},
 		"WrongTeam": {
 			edits:    []edit{shop("team: bravo, tenant: demo, ports", "team: alpha, tenant: demo, ports")},
 			warnings: []string{ownerPorts, "tenants/shop.yaml:7 spec.uses[0].team"}, says: []string{`(did you mean "bravo"?)`},
@@ -141,6 +146,27 @@ func TestCheckComparesTheTwoHalves(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCheckDoesNotMissATenantWhoseFileCannotBeRead(t *testing.T) {
+	enter(t, sharing(shop("workloads:", "workloads: ["))...)
+	got := run(t, "check", ".")
+	got.expect(t, "The file is the problem.", exitInvalid, "cannot parse the file")
+	got.expectNone(t, "The owner's entries are right.", "is not a tenant in these files")
+}
+
+func TestOneTenantsOutputSaysThatARefusedPeerIsLeftOut(t *testing.T) {
+	enter(t, sharing(refuseUser)...)
+	for _, command := range []string{"render", "explain"} {
+		got := run(t, command, "--tenant", "bravo/demo", ".")
+		got.expect(t, command, exitOK)
+		if want := "Tenant alpha/shop: spec: has problems, so what it shares with bravo/demo is left out"; !strings.Contains(got.stderr, want) {
+			t.Errorf("%s: want the warning %q, got %q", command, want, got.stderr)
+		}
+	}
+	got := run(t, "explain", "--tenant", "bravo/demo", ".")
+	got.expect(t, "An auditor may read only the report.", exitOK, "its last accepted declaration may keep this in force")
+	got.expectNone(t, "The user is active and has its half.", "waiting for alpha/shop")
 }
 
 // crowded returns the edits after which alpha/shop's role has room for the policy of bravo/archive, and then none for that of bravo/demo.

@@ -104,7 +104,14 @@ func (id tenantID) pick(s Streams, sets []*declared.Set) (*declared.Set, *declar
 		return nil, nil, s.refuse(problems)
 	}
 	t, err := set.Tenant(string(id))
-	return set, t, errors.Join(s.warn(set.FileWarnings), err)
+	if err != nil {
+		return nil, nil, errors.Join(s.warn(set.FileWarnings), err)
+	}
+	warnings := slices.Clone(set.FileWarnings)
+	for _, peer := range set.RefusedPeers(t) {
+		warnings = append(warnings, peer.Object.Problem("spec", "has problems, so what it shares with "+t.ID()+" is left out, although a cluster may keep it in force; run `leasehold check`"))
+	}
+	return set, t, s.warn(warnings)
 }
 
 // warn prints warnings on standard error. A command whose output has no place for them still says what it did not read.

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
+	"leasehold.dev/leasehold/fn/internal/cli/load"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 )
@@ -35,6 +37,14 @@ type entry struct {
 	peer      model.TenantID
 	datastore string
 	ports     []int32
+}
+
+// overlaps reports whether two entries name the same store, or a port in common.
+func (e entry) overlaps(other entry) bool {
+	if e.datastore != "" {
+		return e.datastore == other.datastore
+	}
+	return slices.ContainsFunc(e.ports, func(port int32) bool { return slices.Contains(other.ports, port) })
 }
 
 func (s side) entries(spec *v1alpha1.TenantSpec) []entry {
@@ -83,8 +93,14 @@ func newDirectory(s *declared.Set, teams []string) *directory {
 func (d *directory) warnIfAlone(t *declared.Tenant, own side, index int, field string, found *problem.List) {
 	id, e := t.Declaration.ID(), own.entries(t.Spec)[index]
 	peer := d.tenants[e.peer]
+	if d.mayHidePartner(peer, own.opposite()) {
+		return
+	}
 	if peer == nil {
 		part, hint := d.likelyPeer(id, e.peer, d.namedBy[own.opposite()][id])
+		if hint == "" && part == ".tenant" {
+			hint = problem.Suggest(d.waitingFor(t, own, e))
+		}
 		found.Add(field+part, "%s is not a tenant in these files, so this entry may have no partner; correct the name%s, "+
 			"or keep the entry if that tenant is declared in another repository or is yet to come", e.peer, hint)
 		return
@@ -100,7 +116,7 @@ func (d *directory) warnIfAlone(t *declared.Tenant, own side, index int, field s
 	}
 	const alone = "%s is not in the %s of %s for this tenant, so this entry gives nothing; ask that tenant to add it, or correct the entry%s"
 	switch {
-	case slices.Contains(stores, e.datastore), slices.ContainsFunc(e.ports, func(port int32) bool { return slices.Contains(ports, port) }):
+	case slices.Contains(stores, e.datastore), e.overlaps(entry{ports: ports}):
 	case e.datastore == "":
 		found.Add(field+".ports", alone, fmt.Sprint("port ", e.ports[0]), own.opposite(), e.peer, nearestPort(e.ports[0], ports))
 	case own == usesSide && !slices.Contains(storeNames(peer), e.datastore):
@@ -112,6 +128,29 @@ func (d *directory) warnIfAlone(t *declared.Tenant, own side, index int, field s
 		stores = slices.DeleteFunc(stores, func(name string) bool { return !slices.Contains(storeNames(owner), name) })
 		found.Add(field+".datastore", alone, strconv.Quote(e.datastore), own.opposite(), e.peer, problem.DidYouMean(e.datastore, stores))
 	}
+}
+
+// mayHidePartner reports whether a problem that is reported elsewhere may be all that keeps a partner from being found. The peer may be nil.
+func (d *directory) mayHidePartner(peer *declared.Tenant, list side) bool {
+	if peer == nil {
+		return slices.ContainsFunc(d.set.FileProblems, func(p load.Problem) bool { return p.Object == "" })
+	}
+	return slices.ContainsFunc(peer.Problems, func(p problem.Problem) bool { return strings.HasPrefix(p.Field, string(list)) })
+}
+
+// waitingFor returns the name of a tenant, in the team that an entry names, whose own entry for the same
+// port or store has no partner. It finds a tenant that was renamed, whose name is not near the old one.
+func (d *directory) waitingFor(t *declared.Tenant, own side, e entry) string {
+	id := t.Declaration.ID()
+	lists := func(entries []entry, peer model.TenantID) bool {
+		return slices.ContainsFunc(entries, func(other entry) bool { return other.peer == peer && other.overlaps(e) })
+	}
+	for _, suitor := range d.namedBy[own.opposite()][id] {
+		if suitor.Team == e.peer.Team && lists(own.opposite().entries(d.tenants[suitor].Spec), id) && !lists(own.entries(t.Spec), suitor) {
+			return suitor.Tenant
+		}
+	}
+	return ""
 }
 
 // likelyPeer returns the part of a missing tenant's name that is probably wrong, and a hint. The

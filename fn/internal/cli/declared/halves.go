@@ -2,6 +2,7 @@ package declared
 
 import (
 	"maps"
+	"slices"
 	"sync"
 
 	"leasehold.dev/leasehold/fn/internal/cli/parallel"
@@ -39,6 +40,18 @@ func Exchange(parties []Party) model.Halves {
 
 // Shares reports whether a declaration names another tenant. It is false for nil.
 func Shares(d *admit.Declaration) bool { return d != nil && len(d.Spec.Grants)+len(d.Spec.Uses) > 0 }
+
+// RefusedPeers returns the tenants that one names and that would be refused. They publish nothing
+// here, although on a cluster each may still share what its last accepted declaration does.
+func (s *Set) RefusedPeers(t *Tenant) []*Tenant {
+	named := map[model.TenantID]bool{}
+	for _, link := range slices.Concat(t.Pairs()) {
+		named[link.Owner], named[link.User] = true, true
+	}
+	return slices.DeleteFunc(slices.Clone(s.Tenants), func(peer *Tenant) bool {
+		return peer == t || !named[peer.Declaration.ID()] || admit.Tenant(s.Request(peer)).Tenant != nil
+	})
+}
 
 // WithRecords returns the set with other records. Its tenants' halves are worked out when they are first needed.
 func (s *Set) WithRecords(records []*Record) *Set {

@@ -107,6 +107,7 @@ func Tenant(s *declared.Set, declaration *declared.Tenant) (*Explanation, error)
 	}
 	e.describeAWS(t)
 	e.describeSharing(t, declaration.Spec)
+	e.doubtSharing(s.RefusedPeers(declaration))
 	e.Admission, e.Apps = admissionOf(t), appsOf(t)
 	for _, warning := range out.Warnings {
 		e.Warnings = append(e.Warnings, warning.String())

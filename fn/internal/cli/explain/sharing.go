@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/page"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 )
@@ -70,6 +71,17 @@ func (e *Explanation) describeSharing(t *model.Tenant, spec *v1alpha1.TenantSpec
 			share.addReach(t.Sharing.Grantors[j].Agreement, entry.Name)
 		}
 		e.Uses = append(e.Uses, share)
+	}
+}
+
+// doubtSharing corrects the reason of each entry that waits for a refused tenant, which may well have the partner.
+func (e *Explanation) doubtSharing(refused []*declared.Tenant) {
+	for _, shares := range [][]Share{e.Grants, e.Uses} {
+		for i, s := range shares {
+			if s.State == stateNames[model.Unmatched] && slices.ContainsFunc(refused, func(peer *declared.Tenant) bool { return peer.ID() == s.Tenant }) {
+				shares[i].Reason = s.Tenant + " has problems in these files, and on a cluster its last accepted declaration may keep this in force"
+			}
+		}
 	}
 }
 

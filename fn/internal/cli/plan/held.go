@@ -7,8 +7,10 @@ import (
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/state"
+	"leasehold.dev/leasehold/fn/internal/core/problem"
 	"leasehold.dev/leasehold/fn/internal/pipeline"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
+	"leasehold.dev/leasehold/fn/internal/pipeline/admit/schema"
 )
 
 // A held is what the cluster holds for one tenant, as an export shows it or as a replay of the history finds it.
@@ -43,6 +45,16 @@ func (h *held) run(records *declared.Set, d *admit.Declaration) pipeline.TenantO
 
 func (h *held) request(records *declared.Set, d *admit.Declaration) *admit.Request {
 	return &admit.Request{Input: records.Input, Platform: records.Platform, Declaration: d, Status: h.status, Preview: true, Exported: h.exported != nil}
+}
+
+// turnsAway reports whether the API server refuses an edit, so that the function never sees it and it revokes nothing.
+// A fault that the held declaration has too does not count, since the API server lets an unchanged value stay.
+func (h *held) turnsAway(t *declared.Tenant) bool {
+	if h.declaration == nil || len(t.Problems) == 0 {
+		return false
+	}
+	_, faults := schema.Tenant(t.Object.Value)
+	return slices.ContainsFunc(faults, func(p problem.Problem) bool { return !slices.Contains(h.declaration.Problems, p) })
 }
 
 // stores returns the stores that the tenant declares in force.

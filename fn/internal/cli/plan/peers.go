@@ -118,7 +118,7 @@ func (c *comparison) nextRequest(p *pair, h *held) (request *admit.Request, stay
 		return nil, true
 	case p.after == nil:
 		return nil, pause.was || guardedSpec(p, h) != nil
-	case pause.is:
+	case pause.is || h.turnsAway(p.after):
 		return h.request(c.head, h.declaration), true
 	}
 	return h.request(c.head, p.after.Declaration), true

@@ -116,17 +116,18 @@ func (l *life) apply(t *declared.Tenant, s step, position int) {
 	first, paused := l.last == nil, isPaused(t)
 	unchanged := !first && s.sameRecords && l.position == position-1 && sameObject(l.last.Object, t.Object)
 	l.last, l.position, l.pausedThroughout = t, position, paused && (first || l.pausedThroughout)
+	turnedAway := !unchanged && !paused && l.turnsAway(t)
 	switch {
 	case unchanged || (paused && !first && !isClaim(t)):
 		// A paused XTenant sees no edit at all.
 		return
-	case first || !paused:
+	case first || (!paused && !turnedAway):
 		// A tenant that is paused when it first appears is taken as running, since it may have been applied before it came to Git.
 		l.declaration = t.Declaration
 	}
 	request := l.request(s.Set, l.declaration)
 	is := pipeline.Tenant(request)
-	if len(is.Problems) == 0 {
+	if len(is.Problems) == 0 && !turnedAway {
 		l.accepted, l.acceptedIn = s.Commit, nil
 	} else {
 		l.acceptedIn = new(l.accepted)

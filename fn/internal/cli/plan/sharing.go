@@ -146,6 +146,9 @@ func (c *changes) agreed(t Type, agreement, other model.Agreement, whose, by str
 			others = other.Workloads[i].Grants
 		}
 		if access := accessBeyond(model.Workload{Grants: w.Grants}, model.Workload{Grants: others}); access != "" {
+			if kept := narrowerPrefixes(w.Grants, others); t == Lost && kept != "" {
+				access += " (it keeps " + kept + ")"
+			}
 			c.add(t, "workload "+w.Name+whose, "%s%s", access, by)
 		}
 	}
@@ -158,6 +161,17 @@ func (c *changes) agreed(t Type, agreement, other model.Agreement, whose, by str
 			c.add(t, "store "+s.Queue.Name+whose, "receives from %s%s", s.Description(), by)
 		}
 	}
+}
+
+// narrowerPrefixes describes the grants that remain of wider ones, so that a narrowing does not read as a revocation.
+func narrowerPrefixes(before, after []model.Grant) string {
+	had := model.Workload{Grants: before}
+	kept := slices.DeleteFunc(slices.Clone(after), func(g model.Grant) bool {
+		return !had.Allows(g) || slices.ContainsFunc(before, func(old model.Grant) bool {
+			return old.Prefix == g.Prefix && model.Workload{Grants: []model.Grant{old}}.Allows(g)
+		})
+	})
+	return accessBeyond(model.Workload{Grants: kept}, model.Workload{})
 }
 
 // usedBindings describes the variables that a tenant's uses give its workloads.

@@ -190,6 +190,13 @@ func (c *comparison) arrive(t *Tenant, p *pair, h *held, d *admit.Declaration) *
 	is := pipeline.Tenant(request)
 	t.refuse(p.after.Object.Problems(is.Problems)...)
 	t.warnings = p.after.Object.Problems(is.Warnings)
+	if d == p.after.Declaration && h.turnsAway(p.after) {
+		request = among(h.request(c.head, h.declaration), c.after)
+		is = pipeline.Tenant(request)
+		if h.source != nil {
+			t.asides = append(t.asides, "The API server refuses the whole edit of Tenant "+t.Name+", so it revokes nothing until that is mended.")
+		}
+	}
 
 	// A refused tenant keeps its last declaration, but a few edits reach it all the same.
 	next := *h
