@@ -135,6 +135,7 @@ func TestPreviewsGoWhenTheTenantOrItsRecordsWithdrawThem(t *testing.T) {
 		"suspended and refused": func(w *world) { w.edit("{lifecycle: suspended, colour: red}") },
 		"no token":              func(w *world) { w.editRecord("dev", "gitops: {pullRequests: null}") },
 		"another host":          func(w *world) { w.editRecord("dev", "gitops: {pullRequests: {host: git.example.org}}") },
+		"the upper zone":        func(w *world) { w.editRecord("dev", "zone: upper") },
 		"no domain":             func(w *world) { w.editRecord("alpha", "domains: [a.alpha.example.org]") },
 	} {
 		for engine := range setKeys {

@@ -47,7 +47,7 @@ func appsOf(t *model.Tenant) []App {
 func previewsOf(t *model.Tenant, app v1alpha1.App) *Previews {
 	p := t.PreviewsOf(app)
 	if p == nil {
-		return &Previews{Label: app.Previews.Label, inWords: "no pull request of " + app.RepoURL + ", since previews need an active tenant, a wildcard and the cluster's token"}
+		return &Previews{Label: app.Previews.Label, inWords: "no pull request of " + app.RepoURL + ", since previews need an active tenant, a lower cluster, a wildcard and the cluster's token"}
 	}
 	return &Previews{Label: app.Previews.Label, Hostname: p.HostnameFor(model.AnyRequest), Limit: p.Limit, inWords: p.String()}
 }

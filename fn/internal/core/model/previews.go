@@ -34,10 +34,10 @@ type Previews struct {
 func HasPreviews(app v1alpha1.App) bool { return app.Previews != nil }
 
 // PreviewsOf returns an app's previews, or nil if it has none now. A running tenant has none while it is not active,
-// and loses them when its records withdraw the token, its host or the wildcard.
+// and loses them when its records withdraw the token, its host or the wildcard, or move its cluster to the upper zone.
 func (t *Tenant) PreviewsOf(app v1alpha1.App) *Previews {
 	settings, domain := t.Cluster.PullRequests(), PreviewDomain(t.Hostnames)
-	if !HasPreviews(app) || !t.Active() || settings == nil || domain == "" {
+	if !HasPreviews(app) || !t.Active() || t.Cluster.Zone != v1alpha1.Lower || settings == nil || domain == "" {
 		return nil
 	}
 	repository, ok := RepositoryOn(settings.Host, app.RepoURL)
