@@ -84,7 +84,7 @@ func TestFluxAppliesEachRequestAsTheDeployer(t *testing.T) {
 	filledIn := strings.NewReplacer("<<inputs.id>>", "7", "<<inputs.sha|quote>>", "abc", "<<inputs.sha>>", "abc")
 	source, sync := parse(filledIn.Replace(asJSON(set.get("spec.resources[0]")))), parse(filledIn.Replace(asJSON(set.get("spec.resources[1]"))))
 	upstream.Check(t, source, sync)
-	expectJSON(t, source, "{metadata: {name: web-pr-7, namespace: team-alpha-shop}, spec.ref: {commit: abc}, spec.secretRef.name: own}")
+	expectJSON(t, source, "{metadata: {name: web-pr-7, namespace: team-alpha-shop}, spec.ref: {commit: abc}, spec.interval: 24h, spec.secretRef.name: own}")
 	expectJSON(t, sync, `{metadata: {name: web-pr-7, namespace: team-alpha-shop}, spec.sourceRef.name: web-pr-7, spec.nameSuffix: -pr-7,
 		spec.serviceAccountName: leasehold-deployer, spec.targetNamespace: team-alpha-shop, spec.deletionPolicy: Delete, spec.prune: true}`)
 	expectText(t, asJSON(sync), "web-pr-7.pr.alpha.example.org")

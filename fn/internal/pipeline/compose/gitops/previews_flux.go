@@ -91,6 +91,8 @@ func resourceSet(t *model.Tenant, p *model.Previews, home string) resource.Resou
 	source, sync := sourceOf(t, p.App), syncOf(t, p.App)
 	// The operator fills in YAML, where a hash of only digits would be a number.
 	source.Ref = gitRef{Commit: "<<inputs.sha|quote>>"}
+	// Flux clones the whole repository each time that it looks at a commit, with workers that all tenants share. A push edits the object, so it need not wait.
+	source.Interval = "24h"
 	sync.SourceRef.Name, sync.DeletionPolicy = each.Name, "Delete"
 	return resource.Resource{
 		Key: appKey(p.App, "resource-set/"+home),
