@@ -30,6 +30,7 @@ func TestEachRuleForPreviewsRefusesByItself(t *testing.T) {
 		"a taken hostname": {spec: `hostnames: ["*.pr.alpha.example.org", web-pr-7.pr.alpha.example.org]`, want: `spec.hostnames[1]: "web-pr-7.pr.alpha.example.org" is also`},
 		"a taken name":     {spec: appsWith("", fmt.Sprintf(other, "web-pr-7", "stable")), want: `spec.apps[1].name: "web-pr-7" is also the name of a preview of app "web"`},
 		"a folder twice":   {spec: appsWith("", fmt.Sprintf(other, "api", "./k8s, previews: {}")), want: `spec.apps[1].path: "./k8s" has previews in app "web" too`},
+		"a folder by SSH":  {spec: appsWith("", `{name: api, repoURL: "ssh://git@github.com/Alpha/web", path: k8s, previews: {}}`), want: `"k8s" has previews in app "web" too`},
 		"no token":         {record: "gitops: {pullRequests: null}", want: "spec.apps[0].previews: needs spec.gitops.pullRequests on TenantCluster dev"},
 		"another host":     {record: "gitops: {pullRequests: {host: git.example.org}}", want: "write https://git.example.org/OWNER/REPOSITORY"},
 		"a template":       {spec: appsWith(`previews: {label: "{{.title}}"}`), want: `spec.apps[0].previews.label: "{{.title}}"`},

@@ -52,8 +52,13 @@ func checkPreviewApps(spec *v1alpha1.TenantSpec, found *problem.List) {
 	checkPreviewHostnames(spec, found)
 }
 
+// sameFolder ignores the scheme, user and host of the URLs, since all of a cluster's previews come from one host.
 func sameFolder(a, b v1alpha1.App) bool {
-	repository := func(app v1alpha1.App) string { return strings.TrimSuffix(strings.TrimSuffix(app.RepoURL, "/"), ".git") }
+	repository := func(app v1alpha1.App) string {
+		_, rest, _ := strings.Cut(app.RepoURL, "://")
+		_, name, _ := strings.Cut(rest, "/")
+		return strings.TrimSuffix(strings.TrimSuffix(name, "/"), ".git")
+	}
 	return strings.EqualFold(repository(a), repository(b)) && path.Clean(a.Path) == path.Clean(b.Path)
 }
 
