@@ -37,9 +37,25 @@ func TestAPlanSaysWhatHappensToPreviews(t *testing.T) {
 			reason: "Requests with the old label lose theirs.", base: withPreviews, head: []edit{shop("limit: 3", "limit: 3, label: deploy")},
 			want: []string{"alpha/shop changed apps[web].previews.label", pruned}, says: []string{`"deploy"`},
 		},
+		"LowerLimit": {
+			reason: "The oldest requests lose theirs.", base: withPreviews, head: []edit{shop("limit: 3", "limit: 2")},
+			want: []string{"alpha/shop changed apps[web].previews.limit", pruned}, says: []string{"up to 2 at a time"},
+		},
+		"HigherLimit": {
+			reason: "No preview goes.", base: withPreviews, head: []edit{shop("limit: 3", "limit: 4")},
+			want: []string{"alpha/shop changed apps[web].previews.limit", "alpha/shop changed app web"}, says: []string{"up to 4 at a time"},
+		},
 	})
-	propose(t, withPreviews, []edit{shop("team: alpha", "team: alpha\n  lifecycle: suspended")})
-	run(t, "plan", "--base", "main", ".").expect(t, "A suspended tenant has no previews.", exitOK, deleted)
+	for name, change := range map[string]edit{
+		"Suspended":        shop("team: alpha", "team: alpha\n  lifecycle: suspended"),
+		"AnotherEngine":    onArgoCD,
+		"AnotherNamespace": cluster("namespace: flux-system", "namespace: flux"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			propose(t, withPreviews, []edit{change})
+			run(t, "plan", "--base", "main", ".").expect(t, "What makes the previews goes.", exitOK, deleted)
+		})
+	}
 }
 
 func TestPreviewsAreExplainedAndALimitOnArgoCDIsAWarning(t *testing.T) {

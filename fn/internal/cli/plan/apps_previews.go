@@ -3,6 +3,7 @@ package plan
 import (
 	"path"
 
+	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 )
 
@@ -20,8 +21,17 @@ func (c *changes) previews(before, after *model.Tenant) {
 		case is == nil:
 		case was == nil:
 			c.add(Gained, subject, "deploys %s; that code has all of the tenant's rights and data", is)
-		case was.String() != is.String() || path.Clean(earlier.Path) != path.Clean(app.Path):
+		case engineMoves(before.Cluster.GitOps, after.Cluster.GitOps):
+			c.add(Pruned, subject, "GitOps deletes all of its previews, volume claims included, and then deploys %s", is)
+		case earlier.RepoURL != app.RepoURL || path.Clean(earlier.Path) != path.Clean(app.Path) || earlier.Previews.Label != app.Previews.Label || is.Limit < was.Limit:
 			c.add(Pruned, subject, "now deploys %s; GitOps deletes what its previews no longer hold, volume claims included", is)
+		case was.String() != is.String():
+			c.add(Changed, subject, "now deploys %s", is)
 		}
 	}
+}
+
+// engineMoves reports whether the objects that make previews are replaced, which takes the previews with them.
+func engineMoves(was, is *v1alpha1.GitOps) bool {
+	return was.Engine != is.Engine || was.Namespace != is.Namespace
 }
