@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
@@ -93,20 +95,29 @@ func TestTheStepForForksTakesOffOnlyThePreviewLabel(t *testing.T) {
 	if err != nil || len(steps) != 1 || steps[0].Uses != "" || strings.Contains(steps[0].Run, "${{") {
 		t.Fatalf("want one step, which checks nothing out and has no expression in its script; got %+v (%v)", steps, err)
 	}
-	// A shell function stands in for gh. It prints the request's labels, and any other command.
-	script := `gh() { if [[ $2 == view ]]; then echo "$LABELS"; else echo "$*"; fi; [[ $2 != "$FAILS" ]]; }` + "\n" + steps[0].Run
-	const removal = "pr edit 7 --repo alpha/web --remove-label preview\n"
-	for name, tc := range map[string]struct{ labels, fails, want string }{
-		"Labelled":          {labels: "docs\npreview", want: removal},
-		"NotLabelled":       {labels: "previews\nno preview\n$(echo preview)"},
-		"CannotReadLabels":  {labels: "docs", fails: "view"},
-		"CannotChangeLabel": {labels: "preview", fails: "edit", want: removal},
+	for name, tc := range map[string]struct {
+		label, inPath string
+		answer        int
+		fails         bool
+	}{
+		"Labelled":          {label: workflow.Env["LABEL"], inPath: "preview", answer: http.StatusOK},
+		"NotLabelled":       {label: "preview", inPath: "preview", answer: http.StatusNotFound},
+		"OddLabel":          {label: "env: a/b/c d", inPath: "env:%20a%2Fb%2Fc%20d", answer: http.StatusOK},
+		"CannotChangeLabel": {label: "preview", inPath: "preview", answer: http.StatusForbidden, fails: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cmd := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", script)
-			cmd.Env = append(os.Environ(), "GITHUB_REPOSITORY=alpha/web", "NUMBER=7", "LABEL="+workflow.Env["LABEL"], "LABELS="+tc.labels, "FAILS="+tc.fails)
-			if got, err := cmd.Output(); string(got) != tc.want || (err != nil) != (tc.fails != "") {
-				t.Errorf("want %q, and an error only if gh fails; got %q (%v)", tc.want, got, err)
+			var calls []string
+			gitHub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				calls = append(calls, r.Method+" "+r.RequestURI+" "+r.Header.Get("Authorization"))
+				w.WriteHeader(tc.answer)
+			}))
+			cmd := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", steps[0].Run)
+			cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GITHUB_API_URL=" + gitHub.URL + "/api/v3", "GITHUB_REPOSITORY=alpha/web", "NUMBER=7", "TOKEN=secret", "LABEL=" + tc.label}
+			output, err := cmd.CombinedOutput()
+			gitHub.Close()
+			want := "DELETE /api/v3/repos/alpha/web/issues/7/labels/" + tc.inPath + " Bearer secret"
+			if strings.Join(calls, "\n") != want || (err != nil) != tc.fails {
+				t.Errorf("want %q, and an error only if GitHub refuses; got %q (%v)\n%s", want, calls, err, output)
 			}
 		})
 	}
