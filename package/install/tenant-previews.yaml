@@ -111,11 +111,21 @@ spec:
   variables:
     - name: suffix
       expression: object.metadata.?labels[?'leasehold.dev/preview'].orValue('').find('-pr-[0-9]+$')
+    # For each rule, this holds lists of its backends, its mirrors and each backend's mirrors.
+    - name: backends
+      expression: >-
+        object.spec.?rules.orValue([]).map(rule, [rule.?backendRefs.orValue([])] + ([rule] + rule.?backendRefs.orValue([])).
+        map(holder, holder.?filters.orValue([]).filter(f, has(f.requestMirror)).map(f, f.requestMirror.backendRef)))
   validations:
-    - expression: object.spec.?rules.orValue([]).all(rule, rule.?backendRefs.orValue([]).all(ref, ref.name.endsWith(variables.suffix)))
+    # A mesh ignores a route's hostnames, and gives it the traffic of the Service that is its parent.
+    - expression: object.spec.?parentRefs.orValue([]).all(p, p.?kind.orValue('') != 'Service' || p.name.endsWith(variables.suffix))
+      message: >-
+        This route would take the traffic of a Service that is not the preview's. In the kustomization of the preview,
+        add a nameReference for spec/parentRefs/name under configurations, or leave the route out.
+    - expression: variables.backends.all(lists, lists.all(refs, refs.all(ref, ref.name.endsWith(variables.suffix))))
       message: >-
         This route would send a preview's traffic to a Service that is not the preview's. In the kustomization of the preview,
-        add a nameReference for spec/rules/backendRefs/name under configurations, as docs/previews.md of Leasehold shows.
+        add a nameReference for its backends and mirrors under configurations, as docs/previews.md of Leasehold shows.
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

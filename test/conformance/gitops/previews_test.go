@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"leasehold.dev/leasehold/test/conformance/engines"
 	"leasehold.dev/leasehold/test/controlplane"
 )
@@ -166,6 +168,17 @@ func testPreviewGuards(t *testing.T, s *site) {
 	must(t, mentions(fmt.Sprint(s.cluster.Client.Create(ctx, parse(t, late, tn.namespace, "web-preview"))), "would send its traffic to preview web-pr-"))
 	must(t, s.cluster.Client.Create(ctx, parse(t, late, tn.namespace, "web")))
 	tn.waitReady()
+
+	t.Log("A preview's route can neither take the stable Service's traffic in a mesh, nor mirror its own to that Service.")
+	const route = `{apiVersion: %s, kind: HTTPRoute, metadata: {name: mesh, namespace: %s, labels: {leasehold.dev/preview: web-pr-3}},
+		spec: {hostnames: [web-pr-3.preview.shop.example.org], parentRefs: [{group: "", kind: Service, name: %s}],
+		rules: [{backendRefs: [{name: web-pr-3, port: 80}], filters: [{type: RequestMirror, requestMirror: {backendRef: {name: %s, port: 80}}}]}]}}`
+	tryRoute := func(parent, mirror string) error {
+		return s.cluster.Client.Create(ctx, parse(t, route, routeAPI, tn.namespace, parent, mirror), client.DryRunAll)
+	}
+	must(t, mentions(fmt.Sprint(tryRoute("web", "web-pr-3")), "would take the traffic of a Service"))
+	must(t, mentions(fmt.Sprint(tryRoute("web-pr-3", "web")), wrongBackend))
+	must(t, tryRoute("web-pr-3", "web-pr-3"))
 
 	tn.repo.Close(3)
 	tn.waitNoPreview(3)
