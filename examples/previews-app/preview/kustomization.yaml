@@ -2,6 +2,7 @@
 resources: [../base]
 
 # The stable Service must not select a preview's pods, so one of the labels that it selects gets another value.
+# Every pod of the app gets this value. With a second Deployment or a Job, the Service needs another label to tell them apart.
 labels:
   - pairs: {app: web-preview}
     includeSelectors: true
