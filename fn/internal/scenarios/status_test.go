@@ -82,7 +82,7 @@ func TestNoExampleAtRestHasAChangeToPlanAndOnlyNewFieldsBlockARollback(t *testin
 			expectEqual(t, name+": tenants in the plan", 0, len(p.Tenants))
 			expectEqual(t, name+": notes", []string{}, p.Notes)
 			// These examples use fields that the last release lacks.
-			usesNewFields := strings.HasPrefix(name, "apps/") || name == "fleet/Tenant/checkout-prod"
+			usesNewFields := strings.HasPrefix(name, "apps/") || strings.HasPrefix(name, "sharing/") || name == "fleet/Tenant/checkout-prod"
 			expectEqual(t, name+": blocked", usesNewFields, status.RollbackOf(export).Blocked)
 		}
 	}
