@@ -199,6 +199,13 @@ func TestAHandoverIsOneMove(t *testing.T) {
 	r.open(demoWith("")).expect("Nor can it destroy it.", verdict{want: changed, says: []string{"old-files is not touched"}})
 }
 
+func TestAnAdoptedStoreThatComesBackMayHaveRisenInTier(t *testing.T) {
+	r := newRepo(t, adoptFiles, demoWith(adoptedBucket))
+	r.merge(demoWith("datastores: []"))
+	r.open(demoWith(adoptedBucket))
+	run(t, "plan", "--base", "main", ".").expect(t, "Another tenant may have held it meanwhile.", exitOK, "refused if the store's AWS tags show a higher tier")
+}
+
 func TestTidyingAnAdoptionAwayPutsDataAtRisk(t *testing.T) {
 	r := newRepo(t, adoptFiles, demoWith(adoptedBucket))
 	r.open(dropAdoption, demoWith(keptBucket)).expect("The tenant loses the store, and gets no other.",

@@ -132,7 +132,7 @@ func (c *changes) storeTaken(s store) {
 	// Another tenant may have held an adopted store in between, so only a store that the tenant created counts as taken back.
 	case s.earlier != nil && s.earlier.tenantDeleted && s.earlier.tenant == s.tenant && s.right == "":
 		c.add(Adopted, s.subject(), "the %s store %s, which this tenant left in AWS when it was deleted, is taken back with its data", s.Kind, s.key.name)
-	case s.remembered:
+	case s.remembered && s.right == "":
 		c.add(Adopted, s.subject(), "the retained %s store %s is taken back, with its data", s.Kind, s.key.name)
 	default:
 		c.add(Adopted, s.subject(), "the %s store %s, with its data; the tenant is refused if the store's AWS tags show a higher tier", s.Kind, s.key.name)
