@@ -20,7 +20,8 @@ func (tn *tenant) chartCRD() (string, *object) {
 }
 
 func testHelmGuards(t *testing.T, s *site) {
-	const hook = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: %q, annotations: {helm.sh/hook: pre-install}}\ndata: {value: one}\n"
+	// Flux retries a failed install as an upgrade, so a hook that ran only on install would be refused once and then skipped.
+	const hook = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: %q, annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}}\ndata: {value: one}\n"
 	tn := s.newTenant(t)
 	manifest, crd := tn.chartCRD()
 	files := engines.Files{
