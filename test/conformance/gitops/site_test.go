@@ -73,9 +73,8 @@ func runSharedScenarios(t *testing.T, local, remote *site) {
 	local.run(t, "AChartHasNoFurtherRights", testHelmGuards)
 	local.run(t, "APullRequestHasAPreviewUntilItCloses", testPreviewLife)
 	remote.runIfFull(t, "APullRequestHasAPreviewUntilItCloses", testPreviewLife)
-	for _, s := range []*site{local, remote} {
-		s.run(t, "PreviewsGoWithTheirAppOrWhenTheTenantIsSuspended", testPreviewsGo)
-	}
+	local.run(t, "PreviewsGoWithTheirAppOrWhenTheTenantIsSuspended", testPreviewsGo)
+	remote.runIfFull(t, "PreviewsGoWithTheirAppOrWhenTheTenantIsSuspended", testPreviewsGo)
 	local.run(t, "APreviewHasNoFurtherRightsAndTakesNoStableTraffic", testPreviewGuards)
 	remote.runIfFull(t, "APreviewHasNoFurtherRightsAndTakesNoStableTraffic", testPreviewGuards)
 }
