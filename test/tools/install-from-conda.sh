@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs programs from conda-forge into FOLDER/bin, unless PATH has them all. The Makefile runs it.
+# Installs programs from conda-forge into FOLDER/bin, unless it or PATH has them all. The Makefile runs it.
 #
 #   install-from-conda.sh [--exact] FOLDER 'PROGRAM...' PACKAGE...
 #
@@ -16,7 +16,7 @@ shift 2
 
 missing=
 for program in $programs; do
-  command -v "$program" >/dev/null || missing="$missing $program"
+  command -v "$program" >/dev/null || test -x "$folder/bin/$program" || missing="$missing $program"
 done
 if test -z "$missing"; then
   if ! $exact || test -e "$folder"; then
