@@ -11,12 +11,14 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 )
 
+func appField(i int) string { return fmt.Sprintf("spec.apps[%d]", i) }
+
 func checkApps(spec *v1alpha1.TenantSpec, found *problem.List) {
 	checkHelmApps(spec, found)
 	checkPreviewApps(spec, found)
 	sealed := map[string]string{}
 	for i, app := range spec.Apps {
-		field := fmt.Sprintf("spec.apps[%d]", i)
+		field := appField(i)
 		if namesAToken(app.RepoURL) {
 			// The message leaves out the value, because it ends up in logs and pull requests.
 			found.Add(field+".repoURL", "has what looks like a token before its @, and everyone who can read the tenant would see it; "+
@@ -58,7 +60,7 @@ func (n *needs) ofApps(spec *v1alpha1.TenantSpec, missingCRDs []string) {
 	n.ofVirtualApps(spec)
 	n.ofPreviews(spec, missingCRDs)
 	for i, app := range spec.Apps {
-		field := fmt.Sprintf("spec.apps[%d]", i)
+		field := appField(i)
 		if engine != nil && engine.Engine == v1alpha1.ArgoCD && model.GitSecretName(app) != "" {
 			n.found.Add(field, "has secretName or sealedKey, which are Flux's, and TenantCluster %s runs Argo CD; "+
 				"remove them, and ask the platform team to register the repository there", n.cluster.Name)

@@ -31,7 +31,7 @@ func checkHelmApps(spec *v1alpha1.TenantSpec, found *problem.List) {
 		if app.Helm == nil {
 			continue
 		}
-		field := fmt.Sprintf("spec.apps[%d]", i)
+		field := appField(i)
 		if app.Name == model.VClusterRelease {
 			found.Add(field+".name", "%q would name the Helm release, and is kept for the tenant's virtual cluster; choose another name", app.Name)
 		}
@@ -111,12 +111,12 @@ func warnOfHelmApps(object map[string]any, spec *v1alpha1.TenantSpec, warnings *
 	for i, item := range written {
 		fields, _ := item.(map[string]any)
 		if helm, named := fields["helm"]; named && helm == nil {
-			warnings.Add(fmt.Sprintf("spec.apps[%d].helm", i), "has no value, so it is dropped and path is not taken as a chart; write helm: {}, or remove it")
+			warnings.Add(appField(i)+".helm", "has no value, so it is dropped and path is not taken as a chart; write helm: {}, or remove it")
 		}
 	}
 	for i, app := range spec.Apps {
 		if variable := clusterVariable.FindString(model.HelmValues(app)); variable != "" {
-			warnings.Add(fmt.Sprintf("spec.apps[%d].helm.values", i),
+			warnings.Add(appField(i)+".helm.values",
 				"has %s, which reaches the chart as it is, because neither engine replaces variables in a Helm app; write the value itself", variable)
 		}
 	}

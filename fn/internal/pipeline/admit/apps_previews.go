@@ -21,8 +21,6 @@ const longestRequestNumber = "9999999999"
 // previewName matches the name of a preview, and gives the name of its app.
 var previewName = regexp.MustCompile(`^(.+)` + model.PreviewSuffix(`\d+`) + `$`)
 
-func appField(i int) string { return fmt.Sprintf("spec.apps[%d]", i) }
-
 // checkPreviewApps finds the problems of apps with previews that the declaration alone shows.
 func checkPreviewApps(spec *v1alpha1.TenantSpec, found *problem.List) {
 	for i, app := range spec.Apps {

@@ -58,8 +58,7 @@ func Tenant(r *Request) Verdict {
 		return v
 	}
 	v.Warnings = slices.Concat(v.Warnings, shortenedGrants(v.Tenant), adoptionWarnings(v.Tenant, v.Accepted), changeWarnings(r.Status.Accepted, v.Accepted)).Sorted()
-	v.Warnings = slices.Concat(v.Warnings, limitWarnings(v.Tenant, v.Accepted), workloadWarnings(v.Tenant), restoreWarnings(v.Tenant)).Sorted()
-	v.Warnings = slices.Concat(v.Warnings, previewWarnings(v.Tenant, &v.Accepted.Spec)).Sorted()
+	v.Warnings = slices.Concat(v.Warnings, limitWarnings(v.Tenant, v.Accepted), workloadWarnings(v.Tenant), restoreWarnings(v.Tenant), previewWarnings(v.Tenant, &v.Accepted.Spec)).Sorted()
 	if len(v.Problems) > 0 && !r.Preview && !v.Tenant.Cluster.Local && ownNamespace(r.Observed) == nil {
 		// The refusal may rest on what a spoke's namespace shows, which was unknown when the declaration was accepted. So it stays unclaimed.
 		return v

@@ -1,8 +1,6 @@
 package admit
 
 import (
-	"fmt"
-
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 )
@@ -10,7 +8,7 @@ import (
 func checkVCluster(spec *v1alpha1.TenantSpec, found *problem.List) {
 	for i, app := range spec.Apps {
 		if app.KeepNamespaces && spec.Isolation.Mode != v1alpha1.ModeVCluster {
-			found.Add(fmt.Sprintf("spec.apps[%d].keepNamespaces", i), "true needs a virtual cluster, since this tenant has one namespace; remove it, or set spec.isolation.mode: vcluster")
+			found.Add(appField(i)+".keepNamespaces", "true needs a virtual cluster, since this tenant has one namespace; remove it, or set spec.isolation.mode: vcluster")
 		}
 	}
 }
