@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -137,11 +136,14 @@ func retiringPreviews(t *model.Tenant, state observed.State, wanted []resource.R
 		hasKey := func(r resource.Resource) bool { return r.Key == key }
 		return !slices.ContainsFunc(wanted, hasKey) && !slices.ContainsFunc(retiring, hasKey)
 	}
-	sets := maps.Clone(state)
-	maps.DeleteFunc(sets, func(key string, seen *observed.Resource) bool {
-		return asAsked(seen).Kind != resourceSetType.Kind || !strings.HasPrefix(key, model.AppKeyPrefix) || !state.Live(key)
-	})
-	for _, key := range slices.Sorted(maps.Keys(sets)) {
+	var setKeys []string
+	for key, seen := range state {
+		if asAsked(seen).Kind == resourceSetType.Kind && strings.HasPrefix(key, model.AppKeyPrefix) && state.Live(key) {
+			setKeys = append(setKeys, key)
+		}
+	}
+	slices.Sort(setKeys)
+	for _, key := range setKeys {
 		if !lacks(key) || hasNoPreviews(state[key]) {
 			continue
 		}
