@@ -3,6 +3,7 @@ package controlplane
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -10,13 +11,16 @@ import (
 	"leasehold.dev/leasehold/test/standin/managed"
 )
 
-// Apply applies objects in order, server-side, as the administrator.
+// Apply applies objects in order, server-side, as the administrator. Admission policies among them are in force when it returns.
 func (c *Cluster) Apply(ctx context.Context, objects ...*unstructured.Unstructured) error {
 	for _, o := range objects {
 		err := c.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(o.DeepCopy()), client.FieldOwner("test"), client.ForceOwnership)
 		if err != nil {
 			return fmt.Errorf("cannot apply %s %s: %w", o.GetKind(), o.GetName(), err)
 		}
+	}
+	if slices.ContainsFunc(objects, isAdmissionPolicy) {
+		return c.AwaitPolicies(ctx)
 	}
 	return nil
 }

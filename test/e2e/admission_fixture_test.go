@@ -28,11 +28,13 @@ func guardedCluster(t *testing.T) *controlplane.Cluster {
 	t.Cleanup(stop)
 	files, err := filepath.Glob(filepath.Join(testenv.Root(t), "package", "install", "tenant-*.yaml"))
 	must(t, err)
+	var all []*object
 	for _, file := range files {
 		objects, err := manifests.Read(file)
 		must(t, err)
-		must(t, c.Apply(t.Context(), objects...))
+		all = append(all, objects...)
 	}
+	must(t, c.Apply(t.Context(), all...))
 	return c
 }
 
@@ -107,7 +109,7 @@ func (g *guarded) workloads(pod *object) []*object {
 }
 
 // check tries to create each object as the developer, and each pod in every kind of workload too.
-// It first waits for one refusal, because the API server takes a moment to load a policy.
+// It first waits for one refusal, because the API server takes a moment to see a new namespace or a policy's parameters.
 func (g *guarded) check(cases ...admission) {
 	g.t.Helper()
 	for _, c := range cases {
@@ -188,15 +190,16 @@ func (g *guarded) admittedEarlier(objects ...*object) {
 	label := func(value string) {
 		must(t, g.cluster.Client.Patch(t.Context(), namespace(g.name), mergePatch(t, "metadata: {labels: {leasehold.dev/tenant: "+value+"}}")))
 	}
+	// Admission reads namespaces from a cache, so each change of the label is seen to take effect before the next.
+	nodePort := service(t, g.name, "type: NodePort")
 	label("null")
+	eventually(t, "the policies no longer apply", func() error { return tryCreate(t, g.developer, nodePort) })
 	for _, o := range objects {
 		o.SetFinalizers([]string{"example.org/hold"})
-		eventually(t, "the policies no longer apply", func() error { return g.developer.Create(t.Context(), o.DeepCopy()) })
+		must(t, g.developer.Create(t.Context(), o.DeepCopy()))
 	}
 	label("shop")
-	eventually(t, "the policies apply again", func() error {
-		return refused(tryCreate(t, g.developer, service(t, g.name, "type: NodePort")), "NodePort")
-	})
+	eventually(t, "the policies apply again", func() error { return refused(tryCreate(t, g.developer, nodePort), "NodePort") })
 	for _, o := range objects {
 		g.edit("changing the metadata of an earlier "+o.GetKind(), o, "metadata: {finalizers: null, labels: {new: label}, annotations: {new: note}}", "")
 	}

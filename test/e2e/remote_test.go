@@ -18,11 +18,9 @@ func blockOnSpoke(t *testing.T, name string) (unblock func()) {
 	const header = "apiVersion: admissionregistration.k8s.io/v1, metadata: {name: %s}, "
 	policy := parse(t, "{"+header+`kind: ValidatingAdmissionPolicy, spec: {
 		matchConstraints: {resourceRules: [{apiGroups: [networking.k8s.io], apiVersions: [v1], resources: [networkpolicies], operations: [CREATE]}]},
-		validations: [{expression: "request.namespace != '%[1]s' && request.name != '%[1]s'", message: blocked by the test}]}}`, name)
+		validations: [{expression: "request.namespace != '%[1]s'", message: blocked by the test}]}}`, name)
 	binding := parse(t, "{"+header+"kind: ValidatingAdmissionPolicyBinding, spec: {policyName: %[1]s, validationActions: [Deny]}}", name)
 	must(t, spoke.Apply(t.Context(), policy, binding))
-	probe := parse(t, "{apiVersion: %s, kind: NetworkPolicy, metadata: {name: %s, namespace: default}, spec: {podSelector: {}}}", networkingV1, name)
-	eventually(t, "the block is in force", func() error { return refused(tryCreate(t, spoke.Client, probe), "blocked by the test") })
 	return func() { must(t, spoke.Client.Delete(t.Context(), binding)) }
 }
 

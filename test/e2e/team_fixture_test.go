@@ -69,6 +69,10 @@ func (tm *team) edit(spec string) {
 // developer returns a client for a member of the team's group.
 func (tm *team) developer(c *controlplane.Cluster) client.Client {
 	tm.t.Helper()
+	if c == spoke {
+		// The spoke's policies come from its record, and are stored a moment before they are enforced.
+		must(tm.t, c.AwaitPolicies(tm.t.Context()))
+	}
 	developer, err := c.As("developer", "team-"+tm.name+":developers")
 	must(tm.t, err)
 	return developer
