@@ -136,12 +136,18 @@ func (a argoCD) Hurry(ctx context.Context, repoURL string) error {
 }
 
 // HurryRequests refreshes the repository's ApplicationSets, as a webhook does. It also touches the repository's project
-// if that is being deleted, since Argo CD can take minutes to see that the last preview has gone.
+// if that is being deleted, since Argo CD can take minutes to see that the last preview has gone. And it refreshes each
+// Application that was compared and has never begun a sync, since Argo CD takes as long to see that its project now allows one.
 func (a argoCD) HurryRequests(ctx context.Context, repoURL string) error {
 	sets, errSets := find(ctx, a.Cluster, argoAPI, "ApplicationSet", "spec.template.spec.source.repoURL", repoURL)
 	projects, errProjects := find(ctx, a.Cluster, argoAPI, "AppProject", "spec.sourceRepos", fmt.Sprint([]string{repoURL}))
 	projects = slices.DeleteFunc(projects, func(o object) bool { return o.GetDeletionTimestamp() == nil })
-	return errors.Join(ignoreNoApp(errSets), ignoreNoApp(errProjects),
+	heldBack, errApplications := find(ctx, a.Cluster, argoAPI, "Application", "spec.source.repoURL", repoURL)
+	heldBack = slices.DeleteFunc(heldBack, func(o object) bool {
+		return text(&o, "status.sync.status") == "" || text(&o, "operation") != "" || text(&o, "status.operationState") != ""
+	})
+	return errors.Join(ignoreNoApp(errSets), ignoreNoApp(errProjects), ignoreNoApp(errApplications),
+		a.annotate(ctx, heldBack, refreshAnnotation, "normal"),
 		a.annotate(ctx, sets, "argocd.argoproj.io/application-set-refresh", "true"),
 		a.annotate(ctx, projects, "example.org/hurried", time.Now().Format(time.RFC3339Nano)))
 }

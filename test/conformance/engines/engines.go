@@ -26,7 +26,7 @@ type Engine interface {
 	// Hurry brings forward what the engine would do by itself within minutes: its next look at a repository,
 	// and its next attempt at a sync that failed. It does not wait, and it is no error if nothing follows the repository.
 	Hurry(ctx context.Context, repoURL string) error
-	// HurryRequests brings forward the engine's next look at a repository's pull requests, and not at its apps. It does not wait either.
+	// HurryRequests brings forward the engine's next look at a repository's pull requests, and not at the apps that it has synced. It does not wait either.
 	HurryRequests(ctx context.Context, repoURL string) error
 	// Report returns what the engine says about the app that follows one folder of a repository.
 	Report(ctx context.Context, repoURL, path string) (Report, error)
