@@ -148,6 +148,34 @@ func TestCheckComparesTheTwoHalves(t *testing.T) {
 	}
 }
 
+func TestCheckSuggestsOnlyWhatHasNoPartner(t *testing.T) {
+	for name, tc := range map[string]struct {
+		edits []edit
+		want  string
+	}{
+		"AnotherPort": {
+			edits: []edit{shop(portUse, portUse+"    - {name: admin, team: bravo, tenant: demo, ports: [5432]}\n")},
+			want:  "port 5432 is not in the spec.grants of bravo/demo for this tenant, so this entry gives nothing; ask that tenant to add it, or correct the entry",
+		},
+		"RenamedStore": {
+			edits: []edit{demo("name: files,", "name: docs, createdAs: files,"), demo("datastore: files", "datastore: docs")},
+			want:  `"files" is not a store of bravo/demo, so this entry gives nothing; correct the name to docs, or keep the entry if the store is yet to come`,
+		},
+		"LikeAUsedStore": {
+			edits: []edit{demo(bucketGrant, ""), shop("datastore: files", "datastore: event")},
+			want:  `"event" is not a store of bravo/demo, so this entry gives nothing; correct the name, or keep the entry if the store is yet to come`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			enter(t, sharing(tc.edits...)...)
+			got := decode[check.Findings](t, run(t, "check", "-o", "json", ".")).Warnings
+			if !slices.ContainsFunc(got, func(p load.Problem) bool { return p.Message == tc.want }) {
+				t.Errorf("want the warning %q, got %v", tc.want, got)
+			}
+		})
+	}
+}
+
 func TestCheckDoesNotMissATenantWhoseFileCannotBeRead(t *testing.T) {
 	enter(t, sharing(shop("workloads:", "workloads: ["))...)
 	got := run(t, "check", ".")

@@ -61,6 +61,25 @@ func (s side) entries(spec *v1alpha1.TenantSpec) []entry {
 	return entries
 }
 
+// listed returns the stores and the ports that a tenant lists for one peer, each once.
+func (s side) listed(spec *v1alpha1.TenantSpec, peer model.TenantID) (stores []string, ports []int32) {
+	for _, e := range s.entries(spec) {
+		if e.peer != peer {
+			continue
+		}
+		if e.datastore == "" {
+			ports = append(ports, without(e.ports, ports)...)
+		} else if !slices.Contains(stores, e.datastore) {
+			stores = append(stores, e.datastore)
+		}
+	}
+	return stores, ports
+}
+
+func without[T comparable](items, others []T) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(others, item) })
+}
+
 // A directory indexes a tree's tenants.
 type directory struct {
 	set     *declared.Set
@@ -105,23 +124,20 @@ func (d *directory) warnIfAlone(t *declared.Tenant, own side, index int, field s
 			"or keep the entry if that tenant is declared in another repository or is yet to come", e.peer, hint)
 		return
 	}
-	var stores []string
-	var ports []int32
-	for _, other := range own.opposite().entries(peer.Spec) {
-		if other.peer == id && other.datastore != "" {
-			stores = append(stores, other.datastore)
-		} else if other.peer == id {
-			ports = append(ports, other.ports...)
-		}
+	stores, ports := own.opposite().listed(peer.Spec, id)
+	if slices.Contains(stores, e.datastore) || e.overlaps(entry{ports: ports}) {
+		return
 	}
+	// What another of this tenant's entries names already was not meant.
+	ownStores, ownPorts := own.listed(t.Spec, e.peer)
+	stores, ports = without(stores, ownStores), without(ports, ownPorts)
 	const alone = "%s is not in the %s of %s for this tenant, so this entry gives nothing; ask that tenant to add it, or correct the entry%s"
 	switch {
-	case slices.Contains(stores, e.datastore), e.overlaps(entry{ports: ports}):
 	case e.datastore == "":
 		found.Add(field+".ports", alone, fmt.Sprint("port ", e.ports[0]), own.opposite(), e.peer, nearestPort(e.ports[0], ports))
 	case own == usesSide && !slices.Contains(storeNames(peer), e.datastore):
 		found.Add(field+".datastore", "%q is not a store of %s, so this entry gives nothing; correct the name%s, or keep the entry if the store is yet to come",
-			e.datastore, e.peer, cmp.Or(nearest(e.datastore, slices.Compact(stores)), problem.DidYouMean(e.datastore, storeNames(peer))))
+			e.datastore, e.peer, cmp.Or(nearest(e.datastore, stores), problem.DidYouMean(e.datastore, without(storeNames(peer), ownStores))))
 	default:
 		// The name is that of a store, so only one that the owner has too can have been meant.
 		owner := map[side]*declared.Tenant{grantsSide: t, usesSide: peer}[own]
