@@ -139,6 +139,36 @@ func TestPlanShowsAGrantsEffectOnBothTenants(t *testing.T) {
 			"alpha/shop lost workload api: read on labels under public/ (it keeps read on labels under public/eu/), granted by bravo/demo",
 			"bravo/demo lost workload api of alpha/shop: read on files under public/ (it keeps read on files under public/eu/)",
 		}}},
+		"SendRemains": {
+			first: []edit{demo(topicGrant, "    - {team: alpha, tenant: shop, datastore: events, level: readwrite}\n"), shop("access: [", "access: [{datastore: news, level: readwrite}, ")},
+			head:  []edit{shop("level: readwrite", "level: send")},
+			sharingPlan: sharingPlan{want: []string{
+				"alpha/shop lost workload api: readwrite on news (it keeps send on news), granted by bravo/demo",
+				"bravo/demo lost workload api of alpha/shop: readwrite on events (it keeps send on events)",
+			}},
+		},
+		"SuspendedUserAsksForMore": {second: []edit{suspendUser}, head: []edit{shop("level: read}", "level: readwrite, prefix: a/}"), shop("[sent]", "[sent, lost]")}, sharingPlan: sharingPlan{want: []string{
+			"alpha/shop changed uses: adds readwrite on store files of bravo/demo under a/ for workload api (this tenant is suspended)",
+			"alpha/shop changed uses: removes read on store files of bravo/demo for workload api",
+			"alpha/shop changed uses: adds store events of bravo/demo (state is lost or sent) as a source of queue inbox (this tenant is suspended)",
+			"alpha/shop changed uses: removes store events of bravo/demo (state is sent) as a source of queue inbox",
+		}}},
+		"NewWorkloadOfAnUnknownOwner": {
+			first: []edit{demo("", "")}, head: []edit{shop("  workloads:\n", "  workloads:\n    - {name: job, access: [{datastore: labels, level: readwrite}]}\n")},
+			sharingPlan: sharingPlan{want: []string{
+				"alpha/shop changed uses: adds readwrite on store files of bravo/demo for workload job (waiting for bravo/demo to be active and to list this in its spec.grants)",
+			}},
+		},
+		"RenamedStoreExpires": {
+			head: []edit{demo("name: files,", "name: docs, createdAs: files, objectStore: {lifecycleExpireDays: 3},"), demo("datastore: files", "datastore: docs")},
+			sharingPlan: sharingPlan{code: exitDataAtRisk, more: true, want: []string{
+				"bravo/demo expiry store docs: objects now expire after 3 days, and old versions after 7 days; it is also used by alpha/shop",
+			}},
+		},
+		"StoreMoves": {
+			head:        []edit{bravo("spec:\n", "spec:\n  claimNamespace: claims\n"), demo("namespace: bravo", "namespace: claims")},
+			sharingPlan: sharingPlan{code: exitDataAtRisk, more: true, says: []string{"to the new one; it is also used by alpha/shop"}},
+		},
 		"RefusedEditKeeps":      {head: []edit{refuseOwner}, sharingPlan: sharingPlan{code: exitInvalid}},
 		"RefusedEditGrantsNone": {first: []edit{demo(portGrant, "")}, head: []edit{demo("", ownerTenant), refuseOwner}, sharingPlan: sharingPlan{code: exitInvalid}},
 		"UserWasRefused": {second: []edit{refuseUser}, head: []edit{demo(portGrant, "")}, sharingPlan: sharingPlan{

@@ -41,7 +41,7 @@ func (c *changes) access(before, after *model.Tenant) {
 		if !after.Active() {
 			gained, lost = deferred(accessBeyond(is, was)), cmp.Or(lost, deferred(accessBeyond(was, is)))
 		}
-		if !existed && gained == "" && len(is.Used) == 0 {
+		if !existed && gained == "" && !is.NamesUsedStore {
 			c.add(Created, subject, "with no access")
 		}
 		if gained != "" {

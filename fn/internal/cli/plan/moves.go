@@ -14,12 +14,13 @@ func joinMoves(tenants []*Tenant) {
 	type release struct {
 		tenant *Tenant
 		store  *store
+		users  string
 	}
 	released := map[storeKey]release{}
 	for _, t := range tenants {
 		for _, c := range t.Changes {
 			if c.Type == Orphaned && c.store != nil && c.store.key.name != "" && !c.Waits {
-				released[c.store.key] = release{tenant: t, store: c.store}
+				released[c.store.key] = release{tenant: t, store: c.store, users: c.users}
 			}
 		}
 	}
@@ -30,14 +31,14 @@ func joinMoves(tenants []*Tenant) {
 			}
 			if from, ok := released[c.store.key]; ok {
 				from.tenant.Changes = slices.DeleteFunc(from.tenant.Changes, func(other Change) bool { return other.store == from.store })
-				t.move(*from.store, c)
+				t.move(*from.store, from.users, c)
 			}
 		}
 	}
 }
 
 // move replaces the change that gives a tenant a store. It also replaces the changes to the store's options, since the earlier ones are now known.
-func (t *Tenant) move(from store, taken Change) {
+func (t *Tenant) move(from store, users string, taken Change) {
 	to := *taken.store
 	var found changes
 	switch {
@@ -51,6 +52,11 @@ func (t *Tenant) move(from store, taken Change) {
 	}
 	found.about(to)
 	found.options(from, to)
+	for i := range found {
+		if found[i].DataAtRisk {
+			found[i].Detail += users
+		}
+	}
 	if taken.Waits {
 		found.wait()
 	}

@@ -80,6 +80,8 @@ type Change struct {
 
 	// store is set if the change makes the tenant take a store, or let go of one.
 	store *store
+	// users is the end of the detail that names the other tenants which use the store.
+	users string
 }
 
 // A Type is a sort of change.

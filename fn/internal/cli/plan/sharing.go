@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 // sharing describes what changes between a tenant and others, except for flows. The first outcome is empty for a new tenant.
 func (c *changes) sharing(was, is pipeline.TenantOutcome) {
 	before := cmp.Or(was.Tenant, &model.Tenant{})
-	c.nameUsers(before)
+	c.nameUsers(before, is.Tenant)
 	c.entries(entriesOf(was), entriesOf(is))
 	c.grantedAccess(before, is.Tenant)
 	c.usedAccess(before, is.Tenant)
@@ -32,7 +31,7 @@ func (c *changes) sharingStarts(is *model.Tenant) {
 
 // sharingEnds describes what ends between a deleted tenant and others.
 func (c *changes) sharingEnds(was *model.Tenant) {
-	c.nameUsers(was)
+	c.nameUsers(was, &model.Tenant{})
 	c.grantedAccess(was, &model.Tenant{})
 	c.usedAccess(was, &model.Tenant{})
 	c.flows(Closed, sharedFlows(was), nil)
@@ -43,67 +42,36 @@ func sharedFlows(t *model.Tenant) []network.Flow {
 }
 
 // nameUsers names the other tenants that use a store, in each change that puts the store's data at risk.
-func (c changes) nameUsers(was *model.Tenant) {
+func (c changes) nameUsers(was, is *model.Tenant) {
 	users := map[string][]string{}
 	for _, share := range was.Sharing.Grants {
-		subject, user := "store "+share.Datastore, share.Peer.String()
-		if share.Datastore != "" && (share.State == model.Agreed || share.State == model.Refused) && !slices.Contains(users[subject], user) {
-			users[subject] = append(users[subject], user)
+		store, user := was.StoreNamed(share.Datastore), share.Peer.String()
+		if store != nil && (share.State == model.Agreed || share.State == model.Refused) && !slices.Contains(users[store.ID()], user) {
+			users[store.ID()] = append(users[store.ID()], user)
 		}
 	}
 	for i := range c {
-		if names := users[c[i].Subject]; c[i].DataAtRisk && len(names) > 0 {
-			c[i].Detail += "; it is also used by " + strings.Join(names, ", ")
+		if names := users[c[i].storeID(was, is)]; c[i].DataAtRisk && len(names) > 0 {
+			c[i].users = "; it is also used by " + strings.Join(names, ", ")
+			c[i].Detail += c[i].users
 		}
 	}
 }
 
-// An entry is one port or one store in a tenant's grants or uses.
-type entry struct {
-	list, text string
-}
-
-// entriesOf returns the entries that are in force, each with its state. Ports count one by one, so that regrouping them changes nothing.
-func entriesOf(out pipeline.TenantOutcome) map[entry]model.Share {
-	if out.Tenant == nil {
-		return nil
+// storeID returns the ID of the store whose data a change puts at risk, or nothing. An expiry calls its store by the new name.
+func (c Change) storeID(was, is *model.Tenant) string {
+	name, isStore := strings.CutPrefix(c.Subject, "store ")
+	store := was.StoreNamed(name)
+	if c.Type == Expiry {
+		store = is.StoreNamed(name)
 	}
-	entries, spec := map[entry]model.Share{}, &out.Status.Accepted.Spec
-	add := func(list, store string, ports []int32, suffix string, share model.Share) {
-		if share.Datastore != "" {
-			entries[entry{list: list, text: store + suffix}] = share
-		}
-		for _, port := range ports {
-			entries[entry{list: list, text: fmt.Sprint("port ", port, suffix)}] = share
-		}
+	switch {
+	case c.store != nil:
+		return c.store.ID()
+	case isStore && store != nil:
+		return store.ID()
 	}
-	for i, share := range out.Tenant.Sharing.Grants {
-		g := spec.Grants[i]
-		store := strings.TrimSuffix(fmt.Sprintf("%s on %s under %s", cmp.Or(g.Level, v1alpha1.Read), g.Datastore, g.Prefix), " under ")
-		add("grants", store, g.Ports, " for "+share.Peer.String(), share)
-	}
-	for i, share := range out.Tenant.Sharing.Uses {
-		add("uses", "store "+share.Datastore, spec.Uses[i].Ports, " of "+share.Peer.String()+" as "+share.Name, share)
-	}
-	return entries
-}
-
-// entries lists the entries that are added and removed. One that has no effect today still lets the other tenant take it up at any time.
-func (c *changes) entries(before, after map[entry]model.Share) {
-	beyond := func(entries, others map[entry]model.Share) []entry {
-		extra := slices.DeleteFunc(slices.Collect(maps.Keys(entries)), func(e entry) bool { _, known := others[e]; return known })
-		return slices.SortedFunc(slices.Values(extra), func(a, b entry) int { return cmp.Or(cmp.Compare(a.list, b.list), cmp.Compare(a.text, b.text)) })
-	}
-	for _, e := range beyond(after, before) {
-		if share := after[e]; share.State == model.Unmatched || share.State == model.Dormant {
-			c.add(Changed, e.list, "adds %s (%s)", e.text, share.Reason)
-		} else {
-			c.add(Changed, e.list, "adds %s", e.text)
-		}
-	}
-	for _, e := range beyond(before, after) {
-		c.add(Changed, e.list, "removes %s", e.text)
-	}
+	return ""
 }
 
 // grantedAccess describes what other tenants' workloads and queues gain and lose of a tenant's stores.
@@ -146,7 +114,7 @@ func (c *changes) agreed(t Type, agreement, other model.Agreement, whose, by str
 			others = other.Workloads[i].Grants
 		}
 		if access := accessBeyond(model.Workload{Grants: w.Grants}, model.Workload{Grants: others}); access != "" {
-			if kept := narrowerPrefixes(w.Grants, others); t == Lost && kept != "" {
+			if kept := remainder(w.Grants, others); t == Lost && kept != "" {
 				access += " (it keeps " + kept + ")"
 			}
 			c.add(t, "workload "+w.Name+whose, "%s%s", access, by)
@@ -163,12 +131,13 @@ func (c *changes) agreed(t Type, agreement, other model.Agreement, whose, by str
 	}
 }
 
-// narrowerPrefixes describes the grants that remain of wider ones, so that a narrowing does not read as a revocation.
-func narrowerPrefixes(before, after []model.Grant) string {
+// remainder describes the grants that remain of wider ones, so that a narrowing does not read as a revocation.
+// It leaves out read in place of readwrite, since that is worded as a loss of write.
+func remainder(before, after []model.Grant) string {
 	had := model.Workload{Grants: before}
 	kept := slices.DeleteFunc(slices.Clone(after), func(g model.Grant) bool {
 		return !had.Allows(g) || slices.ContainsFunc(before, func(old model.Grant) bool {
-			return old.Prefix == g.Prefix && model.Workload{Grants: []model.Grant{old}}.Allows(g)
+			return old.Prefix == g.Prefix && old.Includes(g) && (g.Level == old.Level || g.Level == v1alpha1.Read)
 		})
 	})
 	return accessBeyond(model.Workload{Grants: kept}, model.Workload{})
