@@ -165,7 +165,11 @@ func testPreviewGuards(t *testing.T, s *site) {
 
 	t.Log("A Service that comes later cannot select a preview's pods either, and no broken preview fails the tenant.")
 	late := "{apiVersion: v1, kind: Service, metadata: {name: late, namespace: %s}, spec: {selector: {app: %s}, ports: [{port: 80}]}}"
-	must(t, mentions(fmt.Sprint(s.cluster.Client.Create(ctx, parse(t, late, tn.namespace, "web-preview"))), "would send its traffic to preview web-pr-"))
+	// The policy reads pods from a cache, which may not have the preview's pod yet.
+	eventually(t, "such a Service is refused", func(ctx context.Context) error {
+		answer := s.cluster.Client.Create(ctx, parse(t, late, tn.namespace, "web-preview"), client.DryRunAll)
+		return mentions(fmt.Sprint(answer), "would send its traffic to preview web-pr-")
+	})
 	must(t, s.cluster.Client.Create(ctx, parse(t, late, tn.namespace, "web")))
 	tn.waitReady()
 
