@@ -120,7 +120,7 @@ func TestCheckComparesTheTwoHalves(t *testing.T) {
 			edits: []edit{alpha("[bravo]", "[bravo, brave]")}, warnings: []string{"platform/alpha.yaml:5 spec.sharesWith[1]"},
 			says: []string{`"brave" is not a Team in these files`, `(did you mean "bravo"?)`},
 		},
-		"FewerPorts": {edits: []edit{shop("[8080]", "[8080, 9090]")}, warnings: []string{userPorts}, says: []string{"does not list port 9090"}},
+		"FewerPorts": {edits: []edit{shop("[8080]", "[8080, 9090, 9091]")}, warnings: []string{userPorts}, says: []string{"does not list port 9090 or 9091"}},
 		"LowerLevel": {
 			edits: []edit{shop("level: read}", "level: readwrite}")}, warnings: []string{"tenants/shop.yaml:8 spec.uses[1]"},
 			says: []string{"which is all that it gets; ask for less, or ask bravo/demo to grant more"},

@@ -134,8 +134,11 @@ func TestPreviewsGoWhenTheTenantOrItsRecordsWithdrawThem(t *testing.T) {
 		"decommissioning":       func(w *world) { w.edit("lifecycle: decommissioning") },
 		"suspended and refused": func(w *world) { w.edit("{lifecycle: suspended, colour: red}") },
 		"no token":              func(w *world) { w.editRecord("dev", "gitops: {pullRequests: null}") },
+		"no engine":             func(w *world) { w.editRecord("dev", "gitops: null") },
+		"no token or gateway":   func(w *world) { w.editRecord("dev", "{gateway: null, gitops: {pullRequests: null}}") },
 		"another host":          func(w *world) { w.editRecord("dev", "gitops: {pullRequests: {host: git.example.org}}") },
 		"the upper zone":        func(w *world) { w.editRecord("dev", "zone: upper") },
+		"upper and no gateway":  func(w *world) { w.editRecord("dev", "{gateway: null, zone: upper}") },
 		"no domain":             func(w *world) { w.editRecord("alpha", "domains: [a.alpha.example.org]") },
 	} {
 		for engine := range setKeys {

@@ -46,6 +46,7 @@ func lastAccepted(r *Request, past history) (*model.Tenant, *v1alpha1.Accepted) 
 			return nil, nil
 		}
 		followCluster(r, record, &accepted)
+		followPullRequests(record, &accepted)
 	}
 	var unmet problem.List
 	checkNeeds(&accepted, nil, &unmet)
@@ -123,6 +124,19 @@ func followCluster(r *Request, record *Cluster, accepted *v1alpha1.Accepted) {
 	checkNeeds(&trial, record.State.MissingCRDs, &unmet)
 	if len(unmet) == 0 {
 		accepted.Cluster = trial.Cluster
+	}
+}
+
+// followPullRequests ends a tenant's previews when the current record no longer allows them, even if the tenant stays on an earlier copy of it.
+func followPullRequests(record *Cluster, accepted *v1alpha1.Accepted) {
+	before := model.Cluster{TenantClusterSpec: &accepted.Cluster}.PullRequests()
+	if before == nil || len(record.Problems) > 0 {
+		return
+	}
+	now := model.Cluster{TenantClusterSpec: record.Spec}.PullRequests()
+	if now == nil || now.Host != before.Host || record.Spec.Zone != accepted.Cluster.Zone {
+		accepted.Cluster.GitOps = accepted.Cluster.GitOps.DeepCopy()
+		accepted.Cluster.GitOps.PullRequests = nil
 	}
 }
 

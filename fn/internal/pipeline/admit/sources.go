@@ -39,6 +39,22 @@ func sourcesOf(spec *v1alpha1.TenantSpec) []declaredSource {
 	return sources
 }
 
+// possibleSources returns the names of the topics and buckets that a tenant declares, and of the stores that it uses.
+func possibleSources(spec *v1alpha1.TenantSpec) []string {
+	var names []string
+	for _, d := range spec.Datastores {
+		if d.Kind == v1alpha1.Topic || d.Kind == v1alpha1.ObjectStore {
+			names = append(names, d.Name)
+		}
+	}
+	for _, u := range spec.Uses {
+		if u.Datastore != "" {
+			names = append(names, u.Name)
+		}
+	}
+	return names
+}
+
 // checkQueueSources finds the sources that AWS would refuse, or that would deliver nothing.
 func checkQueueSources(spec *v1alpha1.TenantSpec, found *problem.List) {
 	sources := sourcesOf(spec)
@@ -49,7 +65,8 @@ func checkQueueSources(spec *v1alpha1.TenantSpec, found *problem.List) {
 		case i < 0 && useNamed(spec, s.Datastore) != nil:
 			checkUsedSource(s, useNamed(spec, s.Datastore), sources[:n], found)
 		case i < 0:
-			found.Add(s.field+".datastore", "%q is not in spec.datastores; declare it as a topic or an objectStore, or remove this source", s.Datastore)
+			found.Add(s.field+".datastore", "%q is not in spec.datastores; declare it as a topic or an objectStore, or remove this source%s",
+				s.Datastore, problem.DidYouMean(s.Datastore, possibleSources(spec)))
 		case spec.Datastores[i].Kind == v1alpha1.Topic:
 			checkTopicSource(s, &spec.Datastores[i], sources[:n], found)
 		case spec.Datastores[i].Kind == v1alpha1.ObjectStore:
