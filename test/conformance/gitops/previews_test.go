@@ -77,8 +77,13 @@ func testPreviewsGo(t *testing.T, s *site) {
 	tn.waitPreview(2, commit)
 
 	t.Log("The last app takes with it the project and the rights that the engine needs to delete its previews.")
+	preview, err := tn.previewObjects(t.Context(), 2)
+	must(t, err)
 	tn.edit("apps: []")
 	tn.waitNoPreview(2)
+	if !s.isFlux {
+		tn.evictFromCache(&preview[0])
+	}
 	kinds := [][2]string{{"argoproj.io/v1alpha1", "ApplicationSet"}, {"argoproj.io/v1alpha1", "AppProject"}}
 	if s.isFlux {
 		kinds = [][2]string{{"fluxcd.controlplane.io/v1", "ResourceSet"}, {"fluxcd.controlplane.io/v1", "ResourceSetInputProvider"}, {"v1", "ServiceAccount"}}
@@ -93,6 +98,17 @@ func testPreviewsGo(t *testing.T, s *site) {
 		}
 		return err
 	})
+}
+
+// evictFromCache makes Argo CD forget a deleted Application, by creating and deleting one of that name in another project.
+// Argo CD 3.4 sometimes keeps one, and then never lets its project go: https://github.com/argoproj/argo-cd/pull/29737.
+func (tn *tenant) evictFromCache(application *object) {
+	t := tn.t
+	t.Helper()
+	namesake := parse(t, "{apiVersion: %s, kind: Application, metadata: {name: %s, namespace: %s}, spec: {project: none, destination: {}}}",
+		application.GetAPIVersion(), application.GetName(), application.GetNamespace())
+	must(t, tn.cluster.Client.Create(t.Context(), namesake))
+	must(t, tn.cluster.Client.Delete(t.Context(), namesake))
 }
 
 // otherKinds holds the other kinds whose pods or selectors Leasehold patches, and a hook that Argo CD would create with its own rights.
