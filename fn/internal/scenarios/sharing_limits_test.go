@@ -97,7 +97,7 @@ func TestGrantsAndUsesAreRefusedWithFieldValueAndRemedy(t *testing.T) {
 		"workloads: [{name: w, access: [{datastore: their, level: owner}]}]":                                                 `"owner" is not a level of a used store`,
 		"workloads: [{name: w, policies: [mail], access: [{datastore: their}]}]":                                             `this workload's policy "mail" could reach more of it than is granted`,
 		"workloads: [{name: w, access: [{datastore: their}], env: {A: THEIR_HOST}}]":                                         `spec.workloads[0].env[A]: "THEIR_HOST" is not one of this workload's bindings`,
-		"datastores: [{name: q, kind: queue, queue: {sources: [{datastore: thier}]}}]":                                       `or remove this source (did you mean "their"?)`,
+		"datastores: [{name: q, kind: queue, queue: {sources: [{datastore: theor}]}}]":                                       `or remove this source (did you mean "their"?)`,
 		"datastores: [{name: q, kind: queue, queue: {sources: [{datastore: api}]}}]":                                         `"api" uses ports, which send no messages`,
 		"datastores: [{name: q, kind: queue, queue: {sources: [{datastore: their, events: [created]}]}}]":                    "a bucket's events cannot be shared",
 		"datastores: [{name: q, kind: queue, queue: {sources: [{datastore: their}, {datastore: their, filter: {a: [b]}}]}}]": "is a source of this queue already",
