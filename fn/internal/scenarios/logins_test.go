@@ -273,7 +273,7 @@ func TestWhatCannotWorkIsRefusedWithItsRemedy(t *testing.T) {
 		"{" + passwordDatabase + ", workloads: [{name: a, env: {URL: DB_URL}}]}":                                   "this workload has access to no store",
 		"workloads: [{name: a, env: {my-url: X}}]":                                                                 `"my-url" is not a variable's name`,
 		queueOf("contentBasedDeduplication: true"):                                                                 "true is for a FIFO queue",
-		queueOf("sources: [{datastore: nwes}]"):                                                                    `"nwes" is not in spec.datastores; declare it as a topic or an objectStore, or remove this source (did you mean "news"?)`,
+		queueOf("sources: [{datastore: newz}]"):                                                                    `"newz" is not in spec.datastores; declare it as a topic or an objectStore, or remove this source (did you mean "news"?)`,
 		queueOf("sources: [{datastore: q}]"):                                                                       "sends no messages",
 		queueOf("fifo: true, sources: [{datastore: news}]"):                                                        "is not a FIFO topic",
 		queueOf("fifo: true, sources: [{datastore: files}]"):                                                       "S3 sends no events to a FIFO queue",
