@@ -25,6 +25,7 @@ const (
 	fleetSize = 50
 )
 
+// storeKinds are the kinds of store that the example tenant has.
 var storeKinds = []v1alpha1.DatastoreKind{"relational", "keyValue", "objectStore", "queue", "cache", "stream"}
 
 func read(t *testing.T, path string) []object {
@@ -37,7 +38,7 @@ func examplePlatform(t *testing.T) []object {
 	return read(t, "examples/single-cluster/platform")
 }
 
-// shop returns the example claim that has all six kinds of store, with the given name.
+// shop returns the example claim that has six kinds of store, with the given name.
 func shop(t *testing.T, name string) object {
 	t.Helper()
 	claim := read(t, "examples/single-cluster/tenants/shop.yaml")[0]

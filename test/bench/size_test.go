@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
+
+	"leasehold.dev/leasehold/apis/v1alpha1"
 )
 
 func TestGrowth(t *testing.T) {
@@ -47,8 +49,9 @@ func TestMessageSizes(t *testing.T) {
 		largestMessage = max(largestMessage, request, response)
 		r.row(name, e.resources(), kibibytes(request), kibibytes(response))
 	}
-	add("every kind", largest.claim(t, storeKinds...))
-	for _, kind := range storeKinds {
+	kinds := append(slices.Clone(storeKinds), v1alpha1.Topic)
+	add("every kind", largest.claim(t, kinds...))
+	for _, kind := range kinds {
 		add(fmt.Sprintf("all `%s`", kind), largest.claim(t, kind))
 	}
 	r.target(largestMessage < maxBytes, "each of these messages is under 4 MB")
