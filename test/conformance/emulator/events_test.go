@@ -86,15 +86,16 @@ func TestABucketTakesOnlyNotificationsThatItCanDeliver(t *testing.T) {
 	s.ok(put, with(created, rule("ObjectCreated:*", "prefix", "out/"), rule("ObjectRemoved:*", "prefix", "in/")))
 	s.receives("s3:TestEvent")
 
-	for key, arrives := range map[string]bool{"in/a": true, "other/a": false} {
-		for operation, event := range map[string]string{"s3:PutObject": "ObjectCreated:Put", "s3:DeleteObject": "ObjectRemoved:DeleteMarkerCreated"} {
-			s.ok(operation, fmt.Sprintf(`{"Bucket":"eventful","Key":%q}`, key))
-			if !arrives {
-				event = ""
-			}
-			s.receives(event)
-		}
+	change := func(operation, key, event string) {
+		t.Helper()
+		s.ok(operation, fmt.Sprintf(`{"Bucket":"eventful","Key":%q}`, key))
+		s.receives(event)
 	}
+	change("s3:PutObject", "in/a", "ObjectCreated:Put")
+	change("s3:DeleteObject", "in/a", "ObjectRemoved:DeleteMarkerCreated")
+	change("s3:PutObject", "other/a", "")
+	change("s3:DeleteObject", "other/a", "")
+
 	s.setQueue("KmsMasterKeyId", `"alias/aws/sqs"`)
 	s.refused("InvalidArgument", put, with(created))
 	s.ok(put, with())
