@@ -128,6 +128,7 @@ func followCluster(r *Request, record *Cluster, accepted *v1alpha1.Accepted) {
 }
 
 // followPullRequests ends a tenant's previews when the current record no longer allows them, even if the tenant stays on an earlier copy of it.
+// A record that has problems ends nothing, because its fields cannot be relied on.
 func followPullRequests(record *Cluster, accepted *v1alpha1.Accepted) {
 	before := model.Cluster{TenantClusterSpec: &accepted.Cluster}.PullRequests()
 	if before == nil || len(record.Problems) > 0 {
