@@ -105,14 +105,22 @@ func (f Flow) PortList() string {
 	if len(f.Ports) == 0 {
 		return "any"
 	}
-	words := make([]string, len(f.Ports))
-	for i, port := range f.Ports {
-		words[i] = strconv.Itoa(int(port))
-		if f.Transport == UDP {
+	words := PortNumbers(f.Ports)
+	if f.Transport == UDP {
+		for i := range words {
 			words[i] += "/UDP"
 		}
 	}
 	return strings.Join(words, ", ")
+}
+
+// PortNumbers returns each port's number as text.
+func PortNumbers(ports []int32) []string {
+	numbers := make([]string, len(ports))
+	for i, port := range ports {
+		numbers[i] = strconv.Itoa(int(port))
+	}
+	return numbers
 }
 
 // A PortRange is a run of ports of one protocol, with both ends included.

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/page"
 	"leasehold.dev/leasehold/fn/internal/core/model"
+	"leasehold.dev/leasehold/fn/internal/network"
 )
 
 // A Share is one entry of grants or uses, with what it gives.
@@ -117,11 +117,7 @@ func (s *Share) covers(scope model.Scope) bool {
 func (a SharedAccess) scope() string { return model.Scope{Level: a.Level, Prefix: a.Prefix}.String() }
 
 func portList(ports []int32) string {
-	words := make([]string, len(ports))
-	for i, port := range ports {
-		words[i] = fmt.Sprint(port)
-	}
-	return "TCP " + strings.Join(words, ", ")
+	return "TCP " + strings.Join(network.PortNumbers(ports), ", ")
 }
 
 func (e *Explanation) writeSharing(p page.Page) {

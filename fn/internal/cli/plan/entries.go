@@ -34,7 +34,7 @@ func entriesOf(out pipeline.TenantOutcome) map[entry]model.Share {
 	}
 	for i, share := range out.Tenant.Sharing.Grants {
 		g := spec.Grants[i]
-		store := strings.TrimSuffix(fmt.Sprintf("%s on %s under %s", cmp.Or(g.Level, v1alpha1.Read), g.Datastore, g.Prefix), " under ")
+		store := levelOn(cmp.Or(g.Level, v1alpha1.Read), g.Datastore, g.Prefix)
 		add("grants", store, g.Ports, " for "+share.Peer.String(), share)
 	}
 	for i, share := range out.Tenant.Sharing.Uses {
@@ -75,8 +75,7 @@ func asksOf(spec *v1alpha1.TenantSpec, use model.Share) []string {
 	for _, w := range spec.Workloads {
 		for _, access := range w.Access {
 			if access.Datastore == use.Name {
-				scope := strings.TrimSuffix(fmt.Sprintf("%s on %s under %s", access.Level, store, access.Prefix), " under ")
-				asks = append(asks, scope+" for workload "+w.Name)
+				asks = append(asks, levelOn(access.Level, store, access.Prefix)+" for workload "+w.Name)
 			}
 		}
 	}
@@ -92,4 +91,9 @@ func asksOf(spec *v1alpha1.TenantSpec, use model.Share) []string {
 		}
 	}
 	return asks
+}
+
+// levelOn describes access to a store, as in "read on files under in/". The prefix may be empty.
+func levelOn(level v1alpha1.Level, store, prefix string) string {
+	return strings.TrimSuffix(fmt.Sprintf("%s on %s under %s", level, store, prefix), " under ")
 }

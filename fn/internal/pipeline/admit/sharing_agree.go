@@ -3,7 +3,6 @@ package admit
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
@@ -11,6 +10,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 	"leasehold.dev/leasehold/fn/internal/datastore"
+	"leasehold.dev/leasehold/fn/internal/network"
 )
 
 // A comparison is the result of comparing an offer with a request. Owner and user both work it out, so they cannot disagree.
@@ -160,14 +160,6 @@ func commonPorts(ports, others []int32) []int32 {
 	return slices.DeleteFunc(sorted(ports), func(port int32) bool { return !slices.Contains(others, port) })
 }
 
-func portNames(ports []int32) []string {
-	names := make([]string, len(ports))
-	for i, port := range ports {
-		names[i] = strconv.Itoa(int(port))
-	}
-	return names
-}
-
 func inWords(scopes []model.Scope) string {
 	words := make([]string, len(scopes))
 	for i, scope := range scopes {
@@ -186,7 +178,7 @@ func (c *comparison) judge(share *model.Share, ports []int32, unmatched string) 
 		result := c.ports
 		share.Ports = commonPorts(ports, c.Ports)
 		if missing := slices.DeleteFunc(sorted(ports), func(port int32) bool { return slices.Contains(c.shared, port) }); len(missing) > 0 {
-			result.shortfalls = []string{fmt.Sprintf("%s does not list port %s, which stays closed", share.Peer, problem.Or(portNames(missing)))}
+			result.shortfalls = []string{fmt.Sprintf("%s does not list port %s, which stays closed", share.Peer, problem.Or(network.PortNumbers(missing)))}
 		}
 		result.settle(share)
 	}
