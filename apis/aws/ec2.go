@@ -12,16 +12,17 @@ type SecurityGroup struct {
 // Kind implements Parameters.
 func (SecurityGroup) Kind() Kind { return Kind{Service: "ec2", Name: "SecurityGroup"} }
 
-// SecurityGroupIngressRule opens ports to another group.
+// SecurityGroupIngressRule opens ports to another group, or to a range of addresses.
 type SecurityGroupIngressRule struct {
 	Region                    string `json:"region"`
 	SecurityGroupID           string `json:"securityGroupId,omitempty"`
-	ReferencedSecurityGroupID string `json:"referencedSecurityGroupId"`
+	ReferencedSecurityGroupID string `json:"referencedSecurityGroupId,omitempty"`
 	Description               string `json:"description,omitempty"`
 	IPProtocol                string `json:"ipProtocol"`
 	FromPort                  int32  `json:"fromPort"`
 	ToPort                    int32  `json:"toPort"`
 	Tags                      Tags   `json:"tags,omitempty"`
+	CIDRIPv4                  string `json:"cidrIpv4,omitempty"`
 }
 
 // Kind implements Parameters.

@@ -11,6 +11,10 @@ type GitOps struct {
 	// there.
 	Namespace DNSLabel `json:"namespace"`
 
+	// Install has Leasehold install the engine on a cluster that it creates, at the version that this release pins. Turning it
+	// off leaves the engine running.
+	Install bool `json:"install,omitempty"`
+
 	// ExtraKinds lists more namespaced kinds that apps may hold, such as ExternalSecret. A kind that would undo one of a
 	// tenant's guards is refused. With Flux on the local cluster, Crossplane must have the rights to these kinds itself.
 	// +kubebuilder:validation:MaxItems=50

@@ -4,7 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// TenantCluster registers a cluster that hosts tenants, and composes what that cluster needs only once. Its name
+// TenantCluster registers or creates a cluster that hosts tenants, and composes what that cluster needs only once. Its name
 // is part of every AWS name, so it is permanent. A field is needed only when a feature uses it, and the refusal
 // then names the missing field.
 // +kubebuilder:object:root=true
@@ -12,6 +12,7 @@ import (
 // +kubebuilder:printcolumn:name="ACCEPTED",type=string,JSONPath=`.status.conditions[?(@.type=='Accepted')].status`
 // +kubebuilder:printcolumn:name="ZONE",type=string,JSONPath=`.spec.zone`
 // +kubebuilder:printcolumn:name="LOCAL",type=boolean,JSONPath=`.spec.local`
+// +kubebuilder:printcolumn:name="STEP",type=string,JSONPath=`.status.creation.step`
 type TenantCluster struct {
 	metav1.TypeMeta `json:",inline"`
 	// +optional
@@ -32,6 +33,8 @@ type TenantClusterList struct {
 }
 
 // TenantClusterSpec describes a cluster.
+// +kubebuilder:validation:XValidation:rule="has(self.create) == has(oldSelf.create)",message="create cannot be added to a record or removed from it; write another record, or tear the cluster down with create.lifecycle"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.create) || !has(oldSelf.aws.clusterName) || (has(self.aws.clusterName) && self.aws.clusterName == oldSelf.aws.clusterName)",message="a created cluster's aws.clusterName cannot change, because AWS would have to replace the cluster; create another cluster instead"
 type TenantClusterSpec struct {
 	// Zone is lower (developers can write, and nothing is production) or upper (developers can only read). Defaults to
 	// upper.
@@ -105,6 +108,9 @@ type TenantClusterSpec struct {
 	// +kubebuilder:default={}
 	// +optional
 	AWS AWS `json:"aws,omitzero"`
+
+	// Create has Leasehold create the EKS cluster, with its network, nodes and add-ons. It cannot be added or removed later.
+	Create *ClusterCreation `json:"create,omitempty"`
 }
 
 // Zone is a trust zone.
@@ -175,19 +181,23 @@ type ProviderConfigs struct {
 	// and the roles of developers and tools.
 	Cluster ObjectName `json:"cluster,omitempty"`
 
-	// Teardown names the provider-aws ClusterProviderConfig that deletes stores with deletionPolicy: Delete. Without
-	// it, that policy is refused.
+	// Provision names the provider-aws ClusterProviderConfig that creates and updates the cluster in create.
+	Provision ObjectName `json:"provision,omitempty"`
+
+	// Teardown names the provider-aws ClusterProviderConfig that deletes stores and created clusters with deletionPolicy:
+	// Delete. Without it, that policy is refused.
 	Teardown ObjectName `json:"teardown,omitempty"`
 
 	// Restore names the provider-aws ClusterProviderConfig that restores a table, which takes rights on its items. It is
 	// used only until the table is Ready. Without it, restoreFrom is refused on a keyValue store.
 	Restore ObjectName `json:"restore,omitempty"`
 
-	// Kubernetes names the provider-kubernetes ClusterProviderConfig that connects to a remote cluster.
+	// Kubernetes names the provider-kubernetes ClusterProviderConfig that connects to a remote cluster. A created
+	// cluster gets one by default.
 	Kubernetes ObjectName `json:"kubernetes,omitempty"`
 
 	// Helm names the provider-helm ClusterProviderConfig that connects to the cluster. A tenant in vcluster mode needs
-	// it.
+	// it. A created cluster gets one by default.
 	Helm ObjectName `json:"helm,omitempty"`
 }
 
@@ -333,6 +343,9 @@ type TenantClusterStatus struct {
 
 	// Tools lists each tool's IAM role.
 	Tools []ToolStatus `json:"tools,omitempty"`
+
+	// Creation reports on the cluster in spec.create.
+	Creation *CreationStatus `json:"creation,omitempty"`
 
 	// Message says what the TenantCluster is waiting for, or why it cannot read its EKS cluster.
 	Message string `json:"message,omitempty"`

@@ -40,6 +40,12 @@ const (
 	LabelMode            = Group + "/mode"
 )
 
+// LabelCluster holds a TenantCluster's name. It is a label on the managed resources that the record composes, and an AWS tag on what they make.
+const LabelCluster = Group + "/cluster"
+
+// LabelPlacedOn holds the name of a created cluster. It is on the managed resources of each tenant's namespace and security groups there.
+const LabelPlacedOn = Group + "/placed-on"
+
 // LabelLoginsFor is on the namespace of a tenant's login Job, and holds the name of the tenant's own namespace.
 const LabelLoginsFor = Group + "/logins-for"
 
@@ -65,6 +71,8 @@ const (
 	AnnotationOwnKeys = Group + "/own-keys"
 	// AnnotationFirstClusterVersion is on a node group. It holds the version that the EKS cluster had when the two were first compared.
 	AnnotationFirstClusterVersion = Group + "/first-cluster-version"
+	// AnnotationArmed is "true" on a created cluster's log group once a change of its own has armed the cluster.
+	AnnotationArmed = Group + "/armed"
 )
 
 // AnnotationAllowDeletion allows the deletion of an XRD, CRD, package or record that an admission policy protects.

@@ -26,12 +26,15 @@ spec:
     - jsonPath: .spec.local
       name: LOCAL
       type: boolean
+    - jsonPath: .status.creation.step
+      name: STEP
+      type: string
     name: v1alpha1
     referenceable: true
     schema:
       openAPIV3Schema:
         description: |-
-          TenantCluster registers a cluster that hosts tenants, and composes what that cluster needs only once. Its name
+          TenantCluster registers or creates a cluster that hosts tenants, and composes what that cluster needs only once. Its name
           is part of every AWS name, so it is permanent. A field is needed only when a feature uses it, and the refusal
           then names the missing field.
         properties:
@@ -260,6 +263,171 @@ spec:
                 - cilium
                 - ""
                 type: string
+              create:
+                description: Create has Leasehold create the EKS cluster, with its
+                  network, nodes and add-ons. It cannot be added or removed later.
+                nullable: true
+                properties:
+                  addons:
+                    additionalProperties:
+                      nullable: true
+                      type: string
+                    description: |-
+                      Addons sets the versions of vpc-cni, kube-proxy, eks-pod-identity-agent, coredns and aws-ebs-csi-driver, by name.
+                      One that is not listed starts at EKS's default for the cluster, and stays there.
+                    maxProperties: 16
+                    nullable: true
+                    type: object
+                  adminARNs:
+                    description: |-
+                      AdminARNs lists the IAM roles and users that administer the cluster. It must hold the roles of provider-kubernetes'
+                      and provider-helm's pods.
+                    items:
+                      description: PrincipalARN is the ARN of an IAM role or user.
+                      maxLength: 200
+                      pattern: ^arn:aws(-cn|-us-gov)?:iam::[0-9]{12}:(role|user)/[A-Za-z0-9+=,.@_/-]+$
+                      title: the ARN of an IAM role or user, such as arn:aws:iam::111122223333:role/example
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: set
+                  deletionPolicy:
+                    default: Retain
+                    description: |-
+                      DeletionPolicy is Retain or Delete. Delete arms the cluster: it turns off deletion protection, and lets a later
+                      change tear the cluster down. It needs providerConfigs.teardown. Defaults to Retain.
+                    enum:
+                    - Retain
+                    - Delete
+                    - ""
+                    type: string
+                  lifecycle:
+                    default: active
+                    description: |-
+                      Lifecycle is active or decommissioning, which tears down a cluster that is already armed and has no tenant. Defaults
+                      to active.
+                    enum:
+                    - active
+                    - decommissioning
+                    - ""
+                    type: string
+                  nodes:
+                    default: {}
+                    description: Nodes describes the nodes that tenants share.
+                    properties:
+                      instanceType:
+                        default: m6i.xlarge
+                        description: |-
+                          InstanceType is the EC2 instance type. Changing it replaces the group, and the old one stays until the new one is
+                          Ready. Defaults to m6i.xlarge.
+                        maxLength: 40
+                        pattern: ^$|^[a-z0-9-]+\.(medium|large|([1-9][0-9]{0,2})?xlarge|metal-[1-9][0-9]{0,2}xl)$
+                        title: an instance type whose size is medium, large, xlarge
+                          or a multiple of xlarge, such as m7g.2xlarge
+                        type: string
+                      max:
+                        default: 6
+                        description: Max is the most nodes that an autoscaler of yours
+                          may ask for. Defaults to 6.
+                        format: int64
+                        maximum: 450
+                        minimum: 1
+                        type: integer
+                      min:
+                        default: 2
+                        description: Min is the fewest nodes, and the number that
+                          the group starts with. Defaults to 2.
+                        format: int64
+                        maximum: 450
+                        minimum: 1
+                        type: integer
+                    type: object
+                  publicAccessCIDRs:
+                    description: |-
+                      PublicAccessCIDRs lists the public IPv4 ranges that may reach the Kubernetes API, such as the hub's NAT gateways.
+                      Without any, the API is private, and the hub needs a route to the VPC.
+                    items:
+                      description: CIDR is an address range.
+                      maxLength: 49
+                      pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
+                      title: an address range such as 10.0.0.0/16
+                      type: string
+                    maxItems: 40
+                    nullable: true
+                    type: array
+                    x-kubernetes-list-type: set
+                  version:
+                    description: |-
+                      Version is the Kubernetes version. Quote it in YAML. Raising it by one minor version upgrades the cluster, and then
+                      its nodes. It cannot fall.
+                    maxLength: 4
+                    pattern: ^1\.[3-9][0-9]$
+                    title: a minor version from 1.30 on, in quotes and with no patch
+                      number
+                    type: string
+                  vpc:
+                    description: VPC is the network to create. Leave it out to use
+                      the one in aws.vpc.
+                    nullable: true
+                    properties:
+                      cidr:
+                        description: CIDR is the VPC's private IPv4 range, from a
+                          /16 to a /20. Immutable.
+                        maxLength: 49
+                        pattern: ^[0-9a-fA-F.:]+/[0-9]{1,3}$
+                        title: an address range such as 10.0.0.0/16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: cidr cannot change, because AWS would have to replace
+                            the VPC and the cluster; create another cluster instead
+                          rule: self == oldSelf
+                      nat:
+                        default: single
+                        description: |-
+                          NAT is single (one NAT gateway, in the first zone) or perZone. It can change only from single to perZone. Defaults
+                          to single.
+                        enum:
+                        - single
+                        - perZone
+                        - ""
+                        type: string
+                        x-kubernetes-validations:
+                        - message: nat cannot go back to single, because only a teardown
+                            deletes a part of the network; keep perZone
+                          rule: '(self == '''' ? "single" : self) == ''perZone'' ||
+                            (oldSelf == '''' ? "single" : oldSelf) == ''single'''
+                      zones:
+                        description: Zones names two or three availability zones of
+                          the region. Immutable, and so is their order.
+                        items:
+                          description: DNSLabel names a namespace, tenant or cluster.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          title: lowercase letters, digits and hyphens, with no hyphen
+                            first or last
+                          type: string
+                        maxItems: 3
+                        minItems: 2
+                        type: array
+                        x-kubernetes-list-type: atomic
+                        x-kubernetes-validations:
+                        - message: zones cannot change, even in their order, because
+                            AWS would have to replace the cluster; create another
+                            cluster instead
+                          rule: self == oldSelf
+                    required:
+                    - cidr
+                    - zones
+                    type: object
+                required:
+                - adminARNs
+                - version
+                type: object
+                x-kubernetes-validations:
+                - message: vpc cannot be added or removed, because AWS cannot move
+                    a cluster to another VPC; create another cluster instead
+                  rule: has(self.vpc) == has(oldSelf.vpc)
               dedicatedTo:
                 description: DedicatedTo reserves the cluster for one compliance tier
                   or one tenant. By default it is not reserved.
@@ -432,6 +600,12 @@ spec:
                     nullable: true
                     type: array
                     x-kubernetes-list-type: atomic
+                  install:
+                    description: |-
+                      Install has Leasehold install the engine on a cluster that it creates, at the version that this release pins. Turning it
+                      off leaves the engine running.
+                    nullable: true
+                    type: boolean
                   namespace:
                     description: |-
                       Namespace is the namespace where the engine runs. The cluster-info ConfigMap and Argo CD's objects are created
@@ -596,7 +770,7 @@ spec:
                   helm:
                     description: |-
                       Helm names the provider-helm ClusterProviderConfig that connects to the cluster. A tenant in vcluster mode needs
-                      it.
+                      it. A created cluster gets one by default.
                     maxLength: 253
                     nullable: true
                     pattern: ^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -613,8 +787,18 @@ spec:
                       and dots'
                     type: string
                   kubernetes:
-                    description: Kubernetes names the provider-kubernetes ClusterProviderConfig
-                      that connects to a remote cluster.
+                    description: |-
+                      Kubernetes names the provider-kubernetes ClusterProviderConfig that connects to a remote cluster. A created
+                      cluster gets one by default.
+                    maxLength: 253
+                    nullable: true
+                    pattern: ^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    title: 'a Kubernetes object name: lowercase letters, digits, hyphens
+                      and dots'
+                    type: string
+                  provision:
+                    description: Provision names the provider-aws ClusterProviderConfig
+                      that creates and updates the cluster in create.
                     maxLength: 253
                     nullable: true
                     pattern: ^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -633,8 +817,8 @@ spec:
                     type: string
                   teardown:
                     description: |-
-                      Teardown names the provider-aws ClusterProviderConfig that deletes stores with deletionPolicy: Delete. Without
-                      it, that policy is refused.
+                      Teardown names the provider-aws ClusterProviderConfig that deletes stores and created clusters with deletionPolicy:
+                      Delete. Without it, that policy is refused.
                     maxLength: 253
                     nullable: true
                     pattern: ^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -749,6 +933,15 @@ spec:
                 - ""
                 type: string
             type: object
+            x-kubernetes-validations:
+            - message: create cannot be added to a record or removed from it; write
+                another record, or tear the cluster down with create.lifecycle
+              rule: has(self.create) == has(oldSelf.create)
+            - message: a created cluster's aws.clusterName cannot change, because
+                AWS would have to replace the cluster; create another cluster instead
+              rule: '!has(oldSelf.create) || !(has(oldSelf.aws.clusterName) && oldSelf.aws.clusterName
+                != '''') || ((has(self.aws.clusterName) && self.aws.clusterName !=
+                '''') && self.aws.clusterName == oldSelf.aws.clusterName)'
           status:
             description: TenantClusterStatus reports what was observed about a cluster.
             properties:
@@ -756,6 +949,61 @@ spec:
                 description: ClusterSecurityGroupID is the EKS cluster security group,
                   which dedicated nodes have.
                 type: string
+              creation:
+                description: Creation reports on the cluster in spec.create.
+                properties:
+                  armed:
+                    description: 'Armed is true once lifecycle: decommissioning would
+                      tear the cluster down.'
+                    type: boolean
+                  endpoint:
+                    description: Endpoint is the URL of the Kubernetes API.
+                    type: string
+                  nodeRoleARN:
+                    description: NodeRoleARN is the nodes' IAM role. Dedicated nodes
+                      have it too, unless aws.nodeRoleARN is set.
+                    type: string
+                  phase:
+                    description: Phase is Provisioning, Ready, Upgrading, Decommissioning
+                      or Decommissioned.
+                    type: string
+                  step:
+                    description: |-
+                      Step is the step that is being built, changed or removed. In order they are checks, network, gateways, roles,
+                      cluster, access, nodes, policies, addons and gitops.
+                    type: string
+                  storeSecurityGroupIDs:
+                    description: |-
+                      StoreSecurityGroupIDs lists the security groups that tenants' stores have had in that VPC. A teardown leaves the VPC
+                      for as long as one of them exists.
+                    items:
+                      type: string
+                    type: array
+                  vpc:
+                    description: VPC is the network in create.vpc, which tenants'
+                      stores and nodes use.
+                    properties:
+                      endpointCIDRs:
+                        description: EndpointCIDRs lists the addresses of the VPC's
+                          endpoints.
+                        items:
+                          type: string
+                        type: array
+                      id:
+                        description: ID is the VPC's ID.
+                        type: string
+                      subnetIDs:
+                        description: SubnetIDs lists the private subnets.
+                        items:
+                          type: string
+                        type: array
+                    required:
+                    - id
+                    - subnetIDs
+                    type: object
+                required:
+                - phase
+                type: object
               message:
                 description: Message says what the TenantCluster is waiting for, or
                   why it cannot read its EKS cluster.
