@@ -1,5 +1,5 @@
 // Package bootstrap writes the IAM policies that exist before Crossplane does:
-// the workloads' boundary and the five credentials. They come from the same
+// the workloads' boundary and the credentials. They come from the same
 // tables as the grants, so a new kind of store cannot be left out.
 package bootstrap
 
@@ -12,7 +12,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/datastore"
 )
 
-// Policies are the six documents for one cluster's account.
+// Policies are the documents for one cluster's account.
 type Policies struct {
 	Boundary iam.Policy `json:"boundary"`
 	Data     iam.Policy `json:"data"`
@@ -20,9 +20,14 @@ type Policies struct {
 	Cluster  iam.Policy `json:"cluster"`
 	Teardown iam.Policy `json:"teardown"`
 	Restore  iam.Policy `json:"restore"`
+	// Provision is there only for a record that creates its cluster.
+	Provision *iam.Policy `json:"provision,omitempty"`
+	// TeardownClusters comes with Provision. The teardown role has it beside Teardown.
+	TeardownClusters *iam.Policy `json:"teardownClusters,omitempty"`
 }
 
-// For returns the policies for a valid record. They fit every cluster in its account and region.
+// For returns the policies for a valid record. They fit every cluster in its account and region,
+// except that Provision and TeardownClusters fit only the record's cluster and those in Scope.Created.
 func For(c model.Cluster, scope Scope) (Policies, problem.List) {
 	var problems problem.List
 	for field, value := range map[string]string{"accountID": c.AWS.AccountID, "region": c.AWS.Region, "permissionsBoundaryARN": c.AWS.PermissionsBoundaryARN} {
@@ -44,6 +49,15 @@ func For(c model.Cluster, scope Scope) (Policies, problem.List) {
 	for name, policy := range map[string]iam.Policy{"data": policies.Data, "teardown": policies.Teardown} {
 		if size := len(iam.Document(policy.Statement...)); size > iam.ManagedLimit {
 			problems.Add("", "the policy %s would have %d characters, and IAM allows %d; give fewer --owned ARNs, or one pattern for several", name, size, iam.ManagedLimit)
+		}
+	}
+	if c.Create != nil {
+		creating, deleting := provision(c, scope), teardownClusters(c, scope)
+		policies.Provision, policies.TeardownClusters = &creating, &deleting
+		// The other is always shorter.
+		if size := len(iam.Document(creating.Statement...)); size > iam.ManagedLimit {
+			problems.Add("", "the policy provision would have %d characters, and IAM allows %d; it names each cluster that is created in the account and region, so create this one in another",
+				size, iam.ManagedLimit)
 		}
 	}
 	return policies, problems.Sorted()

@@ -84,7 +84,7 @@ func everyDeletion(denied, allowed []string) []string {
 func teardown(c model.Cluster, scope Scope) iam.Policy {
 	return iam.NewPolicy(append(manageStores(c, nil),
 		allow("DeleteStores", ofKinds(destroyActions), "*"),
-		scope.teardownLimit(c), onlyStoresEndpoints(),
+		scope.teardownLimit(c), onlyStoresAndClustersEndpoints(),
 		deny("NeverDeleteKeysOrBackups", neverDestroy),
 		deny("NeverTouchData", ofKinds(dataActions)))...)
 }
@@ -138,6 +138,8 @@ func clusterCredential(c model.Cluster) iam.Policy {
 		allow("PlaceNodes", []string{"ec2:DescribeSubnets"}, "*"),
 		allow("ServiceLinkedRoles", []string{"iam:CreateServiceLinkedRole"}, c.IAMARN("role/aws-service-role/eks-nodegroup.amazonaws.com/*")),
 		passRole("PassToPods", "pods.eks.amazonaws.com", tools),
+		// This is there for every record, because records that create a cluster and records that do not can share the role.
+		passRole("PassCreatedNodeRoles", "eks.amazonaws.com", clusterRoles(c)),
 	}
 	if role := c.AWS.NodeRoleARN; role != "" {
 		statements = append(statements, passRole("PassNodeRole", "eks.amazonaws.com", role))

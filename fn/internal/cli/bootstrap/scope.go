@@ -18,6 +18,8 @@ type Scope struct {
 	NamePrefix string
 	// Owned holds further ARNs or patterns.
 	Owned []string
+	// Created holds the EKS names of the clusters that other records create in the same account and region.
+	Created []string
 }
 
 const tenantTag = "aws:ResourceTag/" + v1alpha1.LabelTenant
@@ -92,6 +94,14 @@ func changing(actions []string) []string {
 func onlyStoresEndpoints() iam.Statement {
 	neither := iam.Condition{"Null": {"aws:ResourceTag/AmazonElastiCacheManaged": {"true"}, "aws:ResourceTag/AWSMSKManaged": {"true"}}}
 	return denyWhen(neither, "OnlyStoresEndpoints", deleteEndpoints)
+}
+
+// onlyStoresAndClustersEndpoints returns that statement for teardown, which also deletes the endpoints of a created cluster.
+// It is the same for every record, because records that create a cluster and records that do not can share the role.
+func onlyStoresAndClustersEndpoints() iam.Statement {
+	limit := onlyStoresEndpoints()
+	limit.Condition["Null"][clusterTag] = iam.Values{"true"}
+	return limit
 }
 
 // onlyTenantsKeys returns the statement that denies changes to a key that has an alias and no tenant's tag. It goes by the
