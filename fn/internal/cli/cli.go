@@ -41,7 +41,9 @@ type commands struct {
 	Plan       planCommand       `cmd:"" help:"Show what a change does to data, access and isolation."`
 	Status     statusCommand     `cmd:"" help:"Show what a hub holds: what is not Ready, retained stores, adoptions, rollback."`
 	Explain    explainCommand    `cmd:"" help:"Show who reaches what in a tenant, and the evidence for each control."`
-	Bootstrap  bootstrapCommand  `cmd:"" help:"Print the IAM policies that a cluster needs before its first tenant."`
+	Init       initCommand       `cmd:"" help:"Write the record of an EKS cluster that exists, or of one to create."`
+	New        newCommand        `cmd:"" help:"Write a first claim, and its Team if there is none."`
+	Bootstrap  bootstrapCommand  `cmd:"" help:"Print what AWS and the hub need before the first tenant: as JSON, Terraform or YAML."`
 	Import     importCommand     `cmd:"" help:"Print claims and adoptions for the stores in a Terraform state."`
 	Clusters   clustersCommand   `cmd:"" help:"Print TenantClusters from a fleet file shared with other tools."`
 	Schema     schemaCommand     `cmd:"" help:"Print a JSON Schema for editors, or an OpenAPI file for Kustomize."`

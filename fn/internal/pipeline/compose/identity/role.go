@@ -41,7 +41,7 @@ func (i *Identity) ARN(c model.Cluster) string { return c.IAMARN("role" + i.Path
 func (i *Identity) Compose(f *resource.Factory, c model.Cluster) []resource.Resource {
 	how := resource.Disposable(i.Credential)
 	role := f.AWS(i.RoleKey(), how, i.Name, &aws.Role{
-		Path: i.Path, AssumeRolePolicy: iam.Document(i.trust(c)), PermissionsBoundary: i.Boundary, Tags: i.roleTags(f), ForceDetachPolicies: i.TakesOthersPolicies,
+		Path: i.Path, AssumeRolePolicy: iam.Document(i.Trust(c)), PermissionsBoundary: i.Boundary, Tags: i.roleTags(f), ForceDetachPolicies: i.TakesOthersPolicies,
 	})
 	if c.Identity == v1alpha1.IRSA {
 		role = role.Await(c.OIDCProvider(), "the OIDC issuer of cluster "+c.Name)
@@ -62,8 +62,8 @@ func (i *Identity) Compose(f *resource.Factory, c model.Cluster) []resource.Reso
 	return resources
 }
 
-// trust returns the role's trust statement, which names one cluster, one namespace and the ServiceAccounts.
-func (i *Identity) trust(c model.Cluster) iam.Statement {
+// Trust returns the role's trust statement, which names one cluster, one namespace and the ServiceAccounts.
+func (i *Identity) Trust(c model.Cluster) iam.Statement {
 	provider := c.OIDCProvider()
 	switch {
 	case c.Identity == v1alpha1.PodIdentity:
