@@ -128,6 +128,9 @@ type CreationStatus struct {
 	// NodeRoleARN is the nodes' IAM role. Dedicated nodes have it too, unless aws.nodeRoleARN is set.
 	NodeRoleARN string `json:"nodeRoleARN,omitempty"`
 
+	// ProviderConfig names the provider-kubernetes and provider-helm ClusterProviderConfigs that the record composes.
+	ProviderConfig string `json:"providerConfig,omitempty"`
+
 	// VPC is the network in create.vpc, which tenants' stores and nodes use.
 	VPC *CreatedVPC `json:"vpc,omitempty"`
 

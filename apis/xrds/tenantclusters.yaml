@@ -967,6 +967,10 @@ spec:
                     description: Phase is Provisioning, Ready, Upgrading, Decommissioning
                       or Decommissioned.
                     type: string
+                  providerConfig:
+                    description: ProviderConfig names the provider-kubernetes and
+                      provider-helm ClusterProviderConfigs that the record composes.
+                    type: string
                   step:
                     description: |-
                       Step is the step that is being built, changed or removed. In order they are checks, network, gateways, roles,

@@ -26,6 +26,10 @@ spec:
       version: v2.6.0
     - apiVersion: pkg.crossplane.io/v1
       kind: Provider
+      package: xpkg.crossplane.io/crossplane-contrib/provider-aws-cloudwatchlogs
+      version: v2.6.0
+    - apiVersion: pkg.crossplane.io/v1
+      kind: Provider
       package: xpkg.crossplane.io/crossplane-contrib/provider-aws-dynamodb
       version: v2.6.0
     - apiVersion: pkg.crossplane.io/v1

@@ -11,10 +11,25 @@ spec:
     - vaultlockconfigurations.backup.aws.m.upbound.io
     - vaultpolicies.backup.aws.m.upbound.io
     - vaults.backup.aws.m.upbound.io
+    - groups.cloudwatchlogs.aws.m.upbound.io
     - tables.dynamodb.aws.m.upbound.io
+    - eips.ec2.aws.m.upbound.io
+    - internetgatewaies.ec2.aws.m.upbound.io
+    - natgatewaies.ec2.aws.m.upbound.io
+    - routes.ec2.aws.m.upbound.io
+    - routetableassociations.ec2.aws.m.upbound.io
+    - routetables.ec2.aws.m.upbound.io
     - securitygroupingressrules.ec2.aws.m.upbound.io
     - securitygroups.ec2.aws.m.upbound.io
+    - subnets.ec2.aws.m.upbound.io
+    - vpcendpointroutetableassociations.ec2.aws.m.upbound.io
+    - vpcendpoints.ec2.aws.m.upbound.io
+    - vpcendpointsecuritygroupassociations.ec2.aws.m.upbound.io
+    - vpcendpointsubnetassociations.ec2.aws.m.upbound.io
+    - vpcs.ec2.aws.m.upbound.io
     - accessentries.eks.aws.m.upbound.io
+    - accesspolicyassociations.eks.aws.m.upbound.io
+    - addons.eks.aws.m.upbound.io
     - clusters.eks.aws.m.upbound.io
     - nodegroups.eks.aws.m.upbound.io
     - podidentityassociations.eks.aws.m.upbound.io

@@ -69,6 +69,7 @@ rules:
     apiGroups:
       # The rest is generated from the kinds of store and the composers by `make generate`. Do not edit.
       - backup.aws.m.upbound.io
+      - cloudwatchlogs.aws.m.upbound.io
       - dynamodb.aws.m.upbound.io
       - ec2.aws.m.upbound.io
       - eks.aws.m.upbound.io

@@ -151,7 +151,7 @@ spec:
       # The rest is generated from the kinds of store and the composers by `make generate`. Do not edit.
       expression: >-
         request.resource.resource == 'providers' ?
-        oldObject.spec['package'].matches('(^|/)provider-(kubernetes|helm|family-aws|aws-backup|aws-dynamodb|aws-ec2|aws-eks|aws-elasticache|aws-iam|aws-kafka|aws-kms|aws-rds|aws-s3|aws-sns|aws-sqs)([:@]|$)') :
+        oldObject.spec['package'].matches('(^|/)provider-(kubernetes|helm|family-aws|aws-backup|aws-cloudwatchlogs|aws-dynamodb|aws-ec2|aws-eks|aws-elasticache|aws-iam|aws-kafka|aws-kms|aws-rds|aws-s3|aws-sns|aws-sqs)([:@]|$)') :
         oldObject.metadata.name in [
         'compositeresourcedefinitions.apiextensions.crossplane.io',
         'managedresourcedefinitions.apiextensions.crossplane.io',
@@ -162,10 +162,25 @@ spec:
         'vaultlockconfigurations.backup.aws.m.upbound.io',
         'vaultpolicies.backup.aws.m.upbound.io',
         'vaults.backup.aws.m.upbound.io',
+        'groups.cloudwatchlogs.aws.m.upbound.io',
         'tables.dynamodb.aws.m.upbound.io',
+        'eips.ec2.aws.m.upbound.io',
+        'internetgatewaies.ec2.aws.m.upbound.io',
+        'natgatewaies.ec2.aws.m.upbound.io',
+        'routes.ec2.aws.m.upbound.io',
+        'routetableassociations.ec2.aws.m.upbound.io',
+        'routetables.ec2.aws.m.upbound.io',
         'securitygroupingressrules.ec2.aws.m.upbound.io',
         'securitygroups.ec2.aws.m.upbound.io',
+        'subnets.ec2.aws.m.upbound.io',
+        'vpcendpointroutetableassociations.ec2.aws.m.upbound.io',
+        'vpcendpoints.ec2.aws.m.upbound.io',
+        'vpcendpointsecuritygroupassociations.ec2.aws.m.upbound.io',
+        'vpcendpointsubnetassociations.ec2.aws.m.upbound.io',
+        'vpcs.ec2.aws.m.upbound.io',
         'accessentries.eks.aws.m.upbound.io',
+        'accesspolicyassociations.eks.aws.m.upbound.io',
+        'addons.eks.aws.m.upbound.io',
         'clusters.eks.aws.m.upbound.io',
         'nodegroups.eks.aws.m.upbound.io',
         'podidentityassociations.eks.aws.m.upbound.io',

@@ -8,3 +8,8 @@ import "embed"
 //
 //go:embed tenant-*.yaml
 var EveryCluster embed.FS
+
+// StrictMode holds the network policies that a TenantCluster also delivers to a cluster that it creates.
+//
+//go:embed optional/network-kube-system.yaml optional/network-flux.yaml optional/network-argocd.yaml
+var StrictMode embed.FS

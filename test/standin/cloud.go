@@ -233,3 +233,10 @@ func (c *Cloud) RestartProvider() {
 	defer c.mu.Unlock()
 	clear(c.tracked)
 }
+
+// Remove deletes the entry with this serial, as a person with every right might.
+func (c *Cloud) Remove(serial int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.entries, func(_ address, e *Entry) bool { return e.Serial == serial })
+}

@@ -56,6 +56,22 @@ const (
 	BackupVaultPolicy      Kind = "backup/VaultPolicy"
 	BackupPlan             Kind = "backup/Plan"
 	BackupSelection        Kind = "backup/Selection"
+
+	LogGroup              Kind = "cloudwatchlogs/Group"
+	VPC                   Kind = "ec2/VPC"
+	Subnet                Kind = "ec2/Subnet"
+	InternetGateway       Kind = "ec2/InternetGateway"
+	RouteTable            Kind = "ec2/RouteTable"
+	Route                 Kind = "ec2/Route"
+	RouteTableAssociation Kind = "ec2/RouteTableAssociation"
+	EIP                   Kind = "ec2/EIP"
+	NATGateway            Kind = "ec2/NATGateway"
+	VPCEndpoint           Kind = "ec2/VPCEndpoint"
+	EndpointRouteTable    Kind = "ec2/VPCEndpointRouteTableAssociation"
+	EndpointSubnet        Kind = "ec2/VPCEndpointSubnetAssociation"
+	EndpointSecurityGroup Kind = "ec2/VPCEndpointSecurityGroupAssociation"
+	Addon                 Kind = "eks/Addon"
+	AccessPolicy          Kind = "eks/AccessPolicyAssociation"
 )
 
 // Kinds returns every kind that the stand-in models, sorted.
@@ -122,14 +138,16 @@ var (
 	dataCredentials = []string{"data", "teardown"}
 	roleCredentials = []string{"identity", "cluster"}
 
-	neverDeleted      = access{write: dataCredentials}
-	deletedByTeardown = access{write: dataCredentials, destroy: []string{"teardown"}}
-	deletedByData     = access{write: dataCredentials, destroy: dataCredentials}
-	identityOrCluster = access{write: roleCredentials, destroy: roleCredentials}
-	clusterOnly       = access{write: []string{"cluster"}, destroy: []string{"cluster"}}
+	neverDeleted       = access{write: dataCredentials}
+	deletedByTeardown  = access{write: dataCredentials, destroy: []string{"teardown"}}
+	deletedByData      = access{write: dataCredentials, destroy: dataCredentials}
+	identityOrCluster  = access{write: roleCredentials, destroy: roleCredentials}
+	provisioned        = access{write: []string{"provision", "teardown"}, destroy: []string{"teardown"}}
+	anyRole            = access{write: slices.Concat(roleCredentials, provisioned.write), destroy: slices.Concat(roleCredentials, provisioned.destroy)}
+	clusterOrProvision = access{write: []string{"cluster", "provision", "teardown"}, destroy: []string{"cluster", "provision", "teardown"}}
 )
 
-var kinds = merged(databaseKinds(), messagingAndCacheKinds(), eventKinds(), nodeCacheKinds(), bucketKinds(), supportKinds(), iamKinds(), eksKinds())
+var kinds = merged(databaseKinds(), messagingAndCacheKinds(), eventKinds(), nodeCacheKinds(), bucketKinds(), supportKinds(), iamKinds(), eksKinds(), networkKinds(), createdClusterKinds())
 
 func merged(tables ...map[Kind]rules) map[Kind]rules {
 	all := map[Kind]rules{}

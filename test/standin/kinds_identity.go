@@ -3,12 +3,14 @@ package standin
 import (
 	"fmt"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 func iamKinds() map[Kind]rules {
 	return map[Kind]rules{
 		Role: {
-			access:    identityOrCluster,
+			access:    anyRole,
 			immutable: []string{"path"},
 			defaults:  map[string]any{"path": "/", "maxSessionDuration": int64(3600)},
 			arn:       func(e *Entry) string { return e.arnIn("iam", "role"+e.text("path")+e.Name) },
@@ -23,13 +25,13 @@ func iamKinds() map[Kind]rules {
 			references: []reference{{path: "role", to: Role, onDelete: blocksDeletion}},
 		},
 		RolePolicyAttachment: {
-			access:     identityOrCluster,
+			access:     anyRole,
 			assign:     func(e *Entry) string { return e.text("role") + "/" + e.text("policyArn") },
 			immutable:  []string{"role", "policyArn"},
 			references: []reference{{path: "role", to: Role, onDelete: blocksDeletion}},
 		},
 		OIDCProvider: {
-			access: clusterOnly,
+			access: clusterOrProvision,
 			assign: func(e *Entry) string {
 				return e.arnIn("iam", "oidc-provider/"+strings.TrimPrefix(e.text("url"), "https://"))
 			},
@@ -60,7 +62,7 @@ func eksKinds() map[Kind]rules {
 			},
 		},
 		AccessEntry: {
-			access:     clusterOnly,
+			access:     clusterOrProvision,
 			assign:     func(e *Entry) string { return e.text("clusterName") + ":" + e.text("principalArn") },
 			immutable:  []string{"clusterName", "principalArn", "type"},
 			defaults:   map[string]any{"type": "STANDARD"},
@@ -69,7 +71,7 @@ func eksKinds() map[Kind]rules {
 			arnField:   "accessEntryArn",
 		},
 		NodeGroup: {
-			access:      clusterOnly,
+			access:      clusterOrProvision,
 			parent:      "clusterName",
 			immutable:   []string{"clusterName", "nodeRoleArn", "subnetIds", "instanceTypes", "amiType", "capacityType"},
 			defaults:    map[string]any{"capacityType": "ON_DEMAND", "diskSize": int64(20), "updateConfig": map[string]any{"maxUnavailable": int64(1)}},
@@ -85,11 +87,6 @@ func eksKinds() map[Kind]rules {
 				}
 			},
 		},
-		EKSCluster: {
-			access:  access{write: clusterOnly.write},
-			arn:     arnOf("eks", "cluster/"),
-			outputs: eksClusterOutputs,
-		},
 	}
 }
 
@@ -99,9 +96,12 @@ func (e Entry) Issuer() string {
 }
 
 func eksClusterOutputs(e *Entry) map[string]any {
+	network, _ := runtime.DeepCopyJSONValue(e.Parameters["vpcConfig"]).(map[string]any)
 	return map[string]any{
-		"status":   "ACTIVE",
-		"endpoint": fmt.Sprintf("https://%032X.gr7.%s.eks.%s", e.Serial, e.Region, e.dnsSuffix()),
-		"identity": []any{map[string]any{"oidc": []any{map[string]any{"issuer": e.Issuer()}}}},
+		"vpcConfig":            overlaid(map[string]any{"clusterSecurityGroupId": numbered("sg-")(e)}, network),
+		"status":               "ACTIVE",
+		"endpoint":             fmt.Sprintf("https://%032X.gr7.%s.eks.%s", e.Serial, e.Region, e.dnsSuffix()),
+		"certificateAuthority": []any{map[string]any{"data": "c3RhbmQtaW4="}},
+		"identity":             []any{map[string]any{"oidc": []any{map[string]any{"issuer": e.Issuer()}}}},
 	}
 }

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -9,7 +10,13 @@ import (
 func supportKinds() map[Kind]rules {
 	return map[Kind]rules{
 		SecurityGroup: {
-			access:    neverDeleted,
+			access: access{write: append([]string{"provision"}, dataCredentials...), destroy: provisioned.destroy},
+			beforeDelete: func(_ *Cloud, e *Entry) error {
+				if e.Labels["leasehold.dev/cluster"] == "" {
+					return errors.New("AccessDenied: no credential may delete a store's security group")
+				}
+				return nil
+			},
 			assign:    numbered("sg-"),
 			duplicate: "InvalidGroup.Duplicate",
 			clashes:   sameParameters("name", "vpcId"),
@@ -18,7 +25,7 @@ func supportKinds() map[Kind]rules {
 			outputs:   func(e *Entry) map[string]any { return map[string]any{"ownerId": e.Account.ID} },
 		},
 		IngressRule: {
-			access:     deletedByData,
+			access:     access{write: append([]string{"provision"}, dataCredentials...), destroy: dataCredentials},
 			assign:     numbered("sgr-"),
 			duplicate:  "InvalidPermission.Duplicate",
 			clashes:    sameParameters("securityGroupId", "ipProtocol", "fromPort", "toPort", "cidrIpv4", "referencedSecurityGroupId"),

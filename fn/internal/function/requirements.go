@@ -36,6 +36,16 @@ func (c *call) ObjectIn(namespace, apiVersion, kind, name string) *observed.Reso
 	return readObserved(items[0].GetResource())
 }
 
+// Labelled implements pipeline.Source.
+func (c *call) Labelled(namespace, apiVersion, kind, label, value string) []*observed.Resource {
+	match := &fnv1.ResourceSelector_MatchLabels{MatchLabels: &fnv1.MatchLabels{Labels: map[string]string{label: value}}}
+	var found []*observed.Resource
+	for _, item := range c.ask(kind+"/"+label+"="+value, &fnv1.ResourceSelector{ApiVersion: apiVersion, Kind: kind, Namespace: &namespace, Match: match}) {
+		found = append(found, readObserved(item.GetResource()))
+	}
+	return found
+}
+
 // require asks Crossplane for the object with a name, or for every object of a kind
 // if the name is empty. It returns those that Crossplane has already sent.
 func (c *call) require(namespace, apiVersion, kind, name string) []*fnv1.Resource {
@@ -47,6 +57,10 @@ func (c *call) require(namespace, apiVersion, kind, name string) []*fnv1.Resourc
 	if namespace != "" {
 		selector.Namespace = &namespace
 	}
+	return c.ask(key, selector)
+}
+
+func (c *call) ask(key string, selector *fnv1.ResourceSelector) []*fnv1.Resource {
 	if c.rsp.GetRequirements() == nil {
 		c.rsp.Requirements = &fnv1.Requirements{Resources: map[string]*fnv1.ResourceSelector{}}
 	}

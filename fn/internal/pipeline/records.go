@@ -13,6 +13,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/tags"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/cluster"
+	"leasehold.dev/leasehold/fn/internal/pipeline/compose/eks"
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/team"
 	"leasehold.dev/leasehold/fn/internal/pipeline/report"
 )
@@ -40,6 +41,7 @@ func runTeam(r *Request, t *admit.Team) Outcome {
 	}
 	access, roleARNs := team.DeveloperAccess(f, t.Spec.Developers, clusters)
 	cluster.AwaitCRDs(r.Platform.MissingCRDs(), access)
+	awaitCreatedClusters(r.Platform, access)
 	resources = append(resources, access...)
 
 	out := Outcome{Problems: problems, Conditions: []report.Condition{report.Accepted(problems)}}
@@ -56,6 +58,20 @@ func runTeam(r *Request, t *admit.Team) Outcome {
 	return out
 }
 
+// awaitCreatedClusters holds back a Team's access entry on each cluster that has yet to be created.
+func awaitCreatedClusters(p *admit.Platform, access []resource.Resource) {
+	for _, c := range p.Clusters {
+		if c.Spec.Create == nil || (c.State.Creation != nil && c.State.Creation.Endpoint != "") {
+			continue
+		}
+		for i := range access {
+			if access[i].Key == team.AccessEntryKey(c.Model()) {
+				access[i].HeldFor = "TenantCluster " + c.Name + " to create its cluster"
+			}
+		}
+	}
+}
+
 func requireForCluster(r *Request, c *admit.Cluster, from Source) {
 	r.Platform = admit.NewPlatform(records(from, v1alpha1.KindTenantCluster, "")...)
 	if r.Preview || len(c.Problems) > 0 {
@@ -65,6 +81,9 @@ func requireForCluster(r *Request, c *admit.Cluster, from Source) {
 		if installed := from.Object("apiextensions.k8s.io/v1", "CustomResourceDefinition", crd); installed == nil || cluster.TooOld(installed) {
 			r.missingCRDs = append(r.missingCRDs, crd)
 		}
+	}
+	if c.Spec.Create != nil && len(cluster.Essential(r.missingCRDs)) == 0 {
+		r.occupancy = lookUpOccupancy(r, c.Model(), from)
 	}
 }
 
@@ -82,11 +101,19 @@ func runCluster(r *Request, c *admit.Cluster) Outcome {
 	}
 
 	m := c.Model()
-	f := r.factory(naming.Owner{Account: m.AWS.AccountID, Region: m.AWS.Region, Cluster: m.Name}, v1alpha1.Group+"/cluster", m.Name, m.AWS.Tags)
+	if m.Create != nil {
+		m = m.WithConnection(eks.ConnectionName(m, r.Observed, r.recordUID()))
+	}
+	f := r.factory(m.Owner(r.Input.NamePrefix), v1alpha1.LabelCluster, m.Name, m.AWS.Tags)
 	last := observed.As[v1alpha1.TenantClusterStatus](r.Composite, "status")
 	composed := cluster.Compose(f, m, last.OIDCIssuer, r.Preview)
 	if err := composed.AddInstalled(m, r.Composite.Metadata.Annotations.NewRules); err != nil {
 		return InternalError(err)
+	}
+	status.OIDCIssuer, status.Tools = composed.Issuer, composed.Tools
+	status.Version, status.ClusterSecurityGroupID = composed.EKS.Version, composed.EKS.SecurityGroupID
+	if m.Create != nil {
+		return runCreated(r, m, f, &composed, status)
 	}
 	cluster.AwaitCRDs(r.missingCRDs, composed.Resources)
 	out := Outcome{Conditions: []report.Condition{report.Accepted(nil)}, CompositeStatus: status}
@@ -96,8 +123,7 @@ func runCluster(r *Request, c *admit.Cluster) Outcome {
 	}
 	progress := view.Progress(composed.Resources)
 	out.Ready = progress.Ready()
-	status.OIDCIssuer, status.Tools, status.Message = composed.Issuer, composed.Tools, cmp.Or(progress.Message(), composed.Notice)
-	status.Version, status.ClusterSecurityGroupID = composed.EKS.Version, composed.EKS.SecurityGroupID
+	status.Message = cmp.Or(progress.Message(), composed.Notice)
 	return out
 }
 

@@ -32,6 +32,8 @@ type Request struct {
 	halves model.Halves
 	// missingCRDs are those that a TenantCluster's settings need and the local cluster lacks.
 	missingCRDs []string
+	// occupancy is what the hub shows of the cluster that a TenantCluster creates.
+	occupancy occupancy
 	// foreign holds the resources that are not Leasehold's, by key. The value is the problem if Leasehold needs that key.
 	foreign map[string]string
 }
@@ -44,6 +46,8 @@ type Source interface {
 	Object(apiVersion, kind, name string) *observed.Resource
 	// ObjectIn returns an object in a namespace, or nil if there is none.
 	ObjectIn(namespace, apiVersion, kind, name string) *observed.Resource
+	// Labelled returns the objects of a kind in a namespace that have a label with a value.
+	Labelled(namespace, apiVersion, kind, label, value string) []*observed.Resource
 }
 
 // A StoredRecord is a record with the object that it was read from.

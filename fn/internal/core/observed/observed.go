@@ -129,6 +129,7 @@ type Metadata struct {
 		OwnKeys             string `json:"leasehold.dev/own-keys"`
 		FirstClusterVersion string `json:"leasehold.dev/first-cluster-version"`
 		NewRules            string `json:"leasehold.dev/new-rules"`
+		Armed               string `json:"leasehold.dev/armed"`
 	} `json:"annotations"`
 }
 

@@ -31,12 +31,14 @@ type ClusterState struct {
 	OIDCIssuer  string
 	MissingCRDs []string
 	EKS         model.EKSFacts
+	// Creation is nil unless the record has reported on a cluster that it creates.
+	Creation *v1alpha1.CreationStatus
 }
 
 // WithStatus returns a copy of the record with the state that its stored object shows.
 func (c *Cluster) WithStatus(stored *observed.Resource) *Cluster {
 	status := observed.As[v1alpha1.TenantClusterStatus](stored, "status")
-	state := ClusterState{OIDCIssuer: status.OIDCIssuer, MissingCRDs: status.MissingCRDs}
+	state := ClusterState{OIDCIssuer: status.OIDCIssuer, MissingCRDs: status.MissingCRDs, Creation: status.Creation}
 	state.EKS = model.EKSFacts{Version: status.Version, SecurityGroupID: status.ClusterSecurityGroupID}
 	accepted, ready := stored.Condition(v1alpha1.ConditionAccepted), stored.Condition("Ready")
 	switch {
@@ -53,8 +55,9 @@ func (c *Cluster) WithStatus(stored *observed.Resource) *Cluster {
 }
 
 // eksFacts returns what a cluster's record has read from EKS. It returns none if they may describe another EKS cluster than the tenant's.
+// A created cluster's count while it is not Ready too, because its upgrade may be waiting for a tenant's nodes.
 func eksFacts(p *Platform, c model.Cluster) model.EKSFacts {
-	if record := p.named(c.Name); record != nil && record.State.Unready == "" && record.Spec.AWS.ClusterName == c.AWS.ClusterName {
+	if record := p.named(c.Name); record != nil && (record.State.Unready == "" || record.Spec.Create != nil) && record.Spec.AWS.ClusterName == c.AWS.ClusterName {
 		return record.State.EKS
 	}
 	return model.EKSFacts{}
@@ -88,19 +91,25 @@ func ReadCluster(object map[string]any) *Cluster {
 			found.Add("spec."+field, "is missing, and %s needs it; add it", user)
 		}
 	}
-	needEKS := func(user string) {
-		need("providerConfigs.cluster", spec.ProviderConfigs.Cluster, user)
+	needEKS := func(credential, name, user string) {
+		need("providerConfigs."+credential, name, user)
 		need("aws.accountID", spec.AWS.AccountID, user)
 		need("aws.region", spec.AWS.Region, user)
 		need("aws.clusterName", spec.AWS.ClusterName, user)
 	}
-	if !spec.Local {
+	if !spec.Local && spec.Create == nil {
 		need("providerConfigs.kubernetes", spec.ProviderConfigs.Kubernetes, "a cluster that is not local")
 	}
-	if spec.Identity == v1alpha1.IRSA && spec.AWS.OIDCIssuer == "" {
-		needEKS("finding the issuer for irsa")
-	} else if len(spec.Tools) > 0 {
-		needEKS("spec.tools")
+	switch {
+	case spec.Create != nil:
+		needEKS("provision", spec.ProviderConfigs.Provision, "spec.create")
+		if len(spec.Tools) > 0 {
+			need("providerConfigs.cluster", spec.ProviderConfigs.Cluster, "spec.tools")
+		}
+	case spec.Identity == v1alpha1.IRSA && spec.AWS.OIDCIssuer == "":
+		needEKS("cluster", spec.ProviderConfigs.Cluster, "finding the issuer for irsa")
+	case len(spec.Tools) > 0:
+		needEKS("cluster", spec.ProviderConfigs.Cluster, "spec.tools")
 	}
 	if spec.AWS.OIDCIssuer != "" {
 		need("aws.accountID", spec.AWS.AccountID, "spec.aws.oidcIssuer")
@@ -108,7 +117,8 @@ func ReadCluster(object map[string]any) *Cluster {
 	checkARNs(c.Model(), &found)
 	checkVPC(spec.AWS.VPC, &found)
 	checkExtraKinds(spec.GitOps, &found)
-	checkClusterNetwork(c.Model(), &found, &c.Warnings)
+	checkCreation(c.Model(), &found, &c.Warnings)
+	checkClusterNetwork(c.Previewed(""), &found, &c.Warnings)
 	if _, err := model.ParseInstanceType(cmp.Or(spec.AWS.NodeInstanceType, model.DefaultInstanceType)); err != nil {
 		found.Add("spec.aws.nodeInstanceType", "%.40q %s", spec.AWS.NodeInstanceType, err)
 	}
@@ -160,13 +170,26 @@ func (c *Cluster) Model() model.Cluster {
 	return model.Cluster{Name: c.Name, TenantClusterSpec: c.Spec}
 }
 
+// Previewed returns the cluster as a preview of a new tenant sees it: a created one has placeholders for what AWS assigns.
+func (c *Cluster) Previewed(namePrefix string) model.Cluster {
+	m := c.Model()
+	if m.Create == nil {
+		return m
+	}
+	return m.WithFacts(m.PlaceholderFacts(namePrefix))
+}
+
 func (c *Cluster) answersTo(name string) bool {
 	return c.Name == name || slices.Contains(c.Spec.Aliases, name)
 }
 
-// resolved returns the cluster with its OIDC issuer filled in, if it uses IRSA.
+// resolved returns the cluster with what AWS assigned filled in: a created cluster's network, and the OIDC issuer if it uses IRSA.
 func (c *Cluster) resolved(r *Request) model.Cluster {
 	m := c.Model()
+	if m.Create != nil {
+		facts, _ := c.createdFacts(r)
+		m = m.WithFacts(facts)
+	}
 	switch last := r.Status.Accepted; {
 	case m.Identity != v1alpha1.IRSA || m.AWS.OIDCIssuer != "":
 		return m

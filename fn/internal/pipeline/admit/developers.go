@@ -15,7 +15,7 @@ func TeamClusters(t *Team, p *Platform) ([]model.Cluster, problem.List) {
 	var found problem.List
 	for _, c := range p.Clusters {
 		m := c.Model()
-		hosting := couldHost(t, c) && !p.hubIsLowerThan(c.Spec)
+		hosting := couldHost(t, c) && !p.hubIsLowerThan(c.Spec) && !c.isTornDown()
 		manageable := m.ProviderConfigs.Cluster != "" && m.AWS.AccountID != "" && m.AWS.Region != "" && m.AWS.ClusterName != ""
 		wanted := hosting || (c.Spec.Local && manageable)
 		if !wanted || len(m.Principals(t.Spec.Developers.PrincipalARNs)) == 0 {

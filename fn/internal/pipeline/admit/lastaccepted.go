@@ -111,7 +111,7 @@ func takeSafetyEdits(accepted, newest *v1alpha1.TenantSpec, past history) {
 
 // followCluster replaces the accepted copy of the cluster's record with the current record, if that can still serve the tenant.
 func followCluster(r *Request, record *Cluster, accepted *v1alpha1.Accepted) {
-	if len(record.Problems) > 0 || record.State.Unready != "" || moved(&accepted.Cluster, record.Spec) != "" {
+	if len(record.Problems) > 0 || record.State.Unready != "" || record.awaitsCreation(r) || moved(&accepted.Cluster, record.resolved(r).TenantClusterSpec) != "" {
 		return
 	}
 	if accepted.Spec.Environment.Production && record.Spec.Zone != v1alpha1.Upper {

@@ -24,7 +24,7 @@ func findCluster(r *Request, team *Team, found *problem.List) (model.Cluster, *C
 		found.Add(refusal.Field, "%s; %s", refusal.Message, alternatives(r, team))
 	}
 	if last := r.Status.Accepted; last != nil && last.Spec.Cluster == record.Name {
-		if field := moved(&last.Cluster, record.Spec); field != "" {
+		if field := moved(&last.Cluster, record.resolved(r).TenantClusterSpec); field != "" {
 			found.Add("spec.cluster", "%s of TenantCluster %s has changed, which would abandon this tenant; the platform team must set it back", field, record.Name)
 		}
 		if record.State.Unready != "" {
@@ -81,6 +81,9 @@ func placementProblems(r *Request, team *Team, c *Cluster) problem.List {
 	}
 	if r.Platform.hubIsLowerThan(c.Spec) {
 		found.Add("spec.cluster", "%q is an upper cluster and this Crossplane runs on a lower one, but credentials flow down only", c.Name)
+	}
+	if c.Model().Decommissioning() && (r.Status.Accepted == nil || r.Preview) {
+		found.Add("spec.cluster", "%q is being decommissioned, which waits until no tenant is placed on it", c.Name)
 	}
 	if reason := dedicationProblem(r, c); reason != "" {
 		found.Add("spec.cluster", "%q %s", c.Name, reason)

@@ -41,7 +41,7 @@ func (c *Cluster) DeclaredSpec() any { return c.Spec }
 
 // Check implements Record.
 func (c *Cluster) Check(p *Platform) (problems, warnings problem.List) {
-	return ClusterProblems(c, p), c.Warnings
+	return ClusterProblems(c, p), slices.Concat(c.Warnings, overlapsHub(c, p))
 }
 
 // Serves implements Record.

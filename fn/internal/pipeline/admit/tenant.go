@@ -3,6 +3,7 @@
 package admit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -139,8 +140,11 @@ func checkNewest(r *Request, past history) Verdict {
 	switch problems := d.Problems.Then(found); {
 	case len(problems) > 0:
 		return Verdict{Problems: problems}
-	case record.State.Unready != "" && r.Status.Accepted == nil && len(r.Observed) == 0 && !r.Preview:
-		return Verdict{Wait: fmt.Sprintf("waiting for TenantCluster %s to be Ready: %s", record.Name, record.State.Unready)}
+	case (record.State.Unready != "" || record.awaitsCreation(r)) && r.Status.Accepted == nil && len(r.Observed) == 0 && !r.Preview:
+		return Verdict{Wait: fmt.Sprintf("waiting for TenantCluster %s to be Ready: %s", record.Name, cmp.Or(record.State.Unready, "it has not created its cluster yet"))}
+	case record.awaitsCreation(r):
+		found.Add("spec.cluster", "TenantCluster %s has not reported its network yet, so nothing is changed; wait until it is Ready", record.Name)
+		return Verdict{Problems: found}
 	}
 	return Verdict{Tenant: t, Accepted: accepted, Warnings: networkWarnings(t, &accepted.Spec)}
 }

@@ -64,9 +64,9 @@ const failureSeparator = "; "
 func (p Progress) Message() string {
 	switch {
 	case len(p.Failures) > 0:
-		return firstFew(p.Failures, failureSeparator)
+		return FirstFew(p.Failures, failureSeparator)
 	case len(p.Awaited) > 0:
-		return "waiting for " + firstFew(p.Awaited, ", ")
+		return "waiting for " + FirstFew(p.Awaited, ", ")
 	}
 	return ""
 }
@@ -119,7 +119,8 @@ func (v View) cause(r *resource.Resource) string {
 	return r.Key
 }
 
-func firstFew(items []string, separator string) string {
+// FirstFew joins the first items of a list, and counts the rest.
+func FirstFew(items []string, separator string) string {
 	const few = 4
 	if len(items) > few {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], separator), len(items)-few)

@@ -17,6 +17,12 @@ import (
 	"leasehold.dev/leasehold/fn/internal/pipeline/compose/identity"
 )
 
+const (
+	infoKeyPrefix = "cluster-info/"
+	toolKeyPrefix = "tool/"
+	oidcKeyPrefix = "oidc-provider/"
+)
+
 // Composed is what a TenantCluster composes.
 type Composed struct {
 	Resources []resource.Resource
@@ -30,15 +36,15 @@ type Composed struct {
 
 // Compose returns the resources that a cluster needs once, whatever its tenants.
 func Compose(f *resource.Factory, c model.Cluster, lastIssuer string, preview bool) Composed {
-	eks := f.Observed.Get(eksKey(c))
+	eks := f.Observed.Get(c.EKSKey())
 	out := Composed{Resources: lookUpEKS(f, c), EKS: factsOf(eks)}
 	if len(out.Resources) > 0 && eks.Failure() != "" {
 		out.Notice = fmt.Sprintf("dedicated nodes cannot follow the version of EKS cluster %s, because it cannot be read; for the reason, run "+
-			"`kubectl -n %s describe clusters.eks.aws.m.upbound.io %s`", c.AWS.ClusterName, f.Namespace, f.Owner.ObjectName(eksKey(c)))
+			"`kubectl -n %s describe clusters.eks.aws.m.upbound.io %s`", c.AWS.ClusterName, f.Namespace, f.Owner.ObjectName(c.EKSKey()))
 	} else if usesIPv6(eks) && !c.OnCilium() {
 		out.Notice = model.IPv6Advice
 	}
-	if c.Identity == v1alpha1.IRSA {
+	if c.Identity == v1alpha1.IRSA || c.IsCreated() {
 		var provider []resource.Resource
 		c, provider = openIDConnect(f, c, lastIssuer, preview)
 		out.Resources = append(out.Resources, provider...)
@@ -49,11 +55,11 @@ func Compose(f *resource.Factory, c model.Cluster, lastIssuer string, preview bo
 	if c.GitOps != nil {
 		home = c.GitOps.Namespace
 	}
-	out.Resources = append(out.Resources, resource.ConfigMap("cluster-info/"+home, metav1.ObjectMeta{Name: "cluster-info", Namespace: home}, c.Info()))
+	out.Resources = append(out.Resources, resource.ConfigMap(infoKeyPrefix+home, metav1.ObjectMeta{Name: "cluster-info", Namespace: home}, c.Info()))
 	out.Resources = append(out.Resources, gitops.ExtraKindsRole(c)...)
 
 	for _, tool := range c.Tools {
-		key := "tool/" + tool.Namespace + "/" + tool.ServiceAccount + "/"
+		key := toolKeyPrefix + tool.Namespace + "/" + tool.ServiceAccount + "/"
 		id := &identity.Identity{
 			Key: key, Credential: c.ProviderConfigs.Cluster, Path: model.ToolPath,
 			Namespace: tool.Namespace, ServiceAccounts: []string{tool.ServiceAccount}, PolicyARNs: tool.PolicyARNs,
@@ -83,21 +89,21 @@ func withAssociationRemedy(f *resource.Factory, c model.Cluster, id *identity.Id
 // openIDConnect finds the cluster's OIDC issuer and registers it with IAM. If the record has no
 // cluster credential, it must give the issuer itself, and somebody else registers it.
 func openIDConnect(f *resource.Factory, c model.Cluster, lastIssuer string, preview bool) (model.Cluster, []resource.Resource) {
-	credential := c.ProviderConfigs.Cluster
+	credential := cmp.Or(c.ProviderConfigs.Provision, c.ProviderConfigs.Cluster)
 	if credential == "" {
 		return c, nil
 	}
 	var needs []string
 	if c.AWS.OIDCIssuer == "" {
-		needs = []string{eksKey(c)}
-		issuer := cmp.Or(issuerOf(f.Observed.Get(eksKey(c))), lastIssuer)
+		needs = []string{c.EKSKey()}
+		issuer := cmp.Or(issuerOf(f.Observed.Get(c.EKSKey())), lastIssuer)
 		if issuer == "" && preview {
 			issuer = c.PlaceholderIssuer()
 		}
 		c = c.WithIssuer(issuer)
 	}
 	// The OIDC provider is named by its ARN and retained, because it may be older than the record and serve other roles.
-	provider := f.AWS("oidc-provider/"+naming.Hash(c.AWS.OIDCIssuer), resource.Retained(credential), c.IAMARN("oidc-provider/"+c.OIDCProvider()),
+	provider := f.AWS(oidcKeyPrefix+naming.Hash(c.AWS.OIDCIssuer), resource.Retained(credential), c.IAMARN("oidc-provider/"+c.OIDCProvider()),
 		&aws.OpenIDConnectProvider{URL: c.AWS.OIDCIssuer, ClientIDList: []string{identity.Audience}, Tags: f.Tags})
 	return c, []resource.Resource{provider.Await(c.AWS.OIDCIssuer, "the OIDC issuer of EKS cluster "+c.AWS.ClusterName).After(needs...)}
 }

@@ -13,6 +13,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 	"leasehold.dev/leasehold/fn/internal/datastore"
+	"leasehold.dev/leasehold/fn/internal/pipeline/compose/eks"
 )
 
 // The CRDs of provider-kubernetes and provider-helm that Leasehold uses.
@@ -34,7 +35,7 @@ var (
 // AWSKinds lists every provider-aws kind that Leasehold composes, sorted by service and then by CRD.
 func AWSKinds() []aws.Kind {
 	var kinds []aws.Kind
-	for _, parameters := range slices.Concat(datastore.Emitted(), identityKinds, clusterKinds) {
+	for _, parameters := range slices.Concat(datastore.Emitted(), identityKinds, clusterKinds, eks.Kinds) {
 		kinds = append(kinds, parameters.Kind())
 	}
 	slices.SortFunc(kinds, func(a, b aws.Kind) int {
@@ -61,7 +62,8 @@ func CRDs(spec *v1alpha1.TenantClusterSpec) []string {
 	addAWS(spec.ProviderConfigs.Data, datastore.Emitted()...)
 	addAWS(spec.ProviderConfigs.Identity, identityKinds...)
 	addAWS(spec.ProviderConfigs.Cluster, clusterKinds...)
-	add(spec.ProviderConfigs.Helm != "", ReleaseCRD)
+	addAWS(spec.ProviderConfigs.Provision, eks.Kinds...)
+	add(spec.ProviderConfigs.Helm != "" || spec.Create != nil, ReleaseCRD)
 	add(!spec.Local, ObjectCRD)
 	add(spec.Local && spec.CNI == v1alpha1.CNICilium, "ciliumnetworkpolicies.cilium.io")
 	if engine := spec.GitOps; engine != nil && spec.Local {

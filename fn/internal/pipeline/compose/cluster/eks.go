@@ -4,13 +4,9 @@ import (
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
-	"leasehold.dev/leasehold/fn/internal/core/naming"
 	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
-
-// eksKey returns the key under which a record looks up its EKS cluster.
-func eksKey(c model.Cluster) string { return "eks/" + naming.Hash(c.AWS.ClusterName) }
 
 // lookUpEKS composes the resource that reads the EKS cluster, if the record needs its OIDC issuer or may have dedicated nodes.
 // Nodes work without it, so for them alone it does not keep the record from being Ready, which would hold up every tenant.
@@ -18,10 +14,10 @@ func lookUpEKS(f *resource.Factory, c model.Cluster) []resource.Resource {
 	credential, place := c.ProviderConfigs.Cluster, c.AWS
 	forIssuer := c.Identity == v1alpha1.IRSA && place.OIDCIssuer == ""
 	forNodes := place.NodeRoleARN != "" && place.ClusterName != "" && place.Region != ""
-	if credential == "" || (!forIssuer && !forNodes) {
+	if credential == "" || c.IsCreated() || (!forIssuer && !forNodes) {
 		return nil
 	}
-	eks := f.AWS(eksKey(c), resource.LookedUp(credential), place.ClusterName, &aws.EKSCluster{Region: place.Region})
+	eks := f.AWS(c.EKSKey(), resource.LookedUp(credential), place.ClusterName, &aws.EKSCluster{Region: place.Region})
 	eks.Optional = !forIssuer
 	eks.OnNotFound = "the OIDC issuer is read from EKS cluster " + place.ClusterName + ", so create it, correct spec.aws.clusterName or set spec.aws.oidcIssuer"
 	return []resource.Resource{eks}

@@ -58,8 +58,8 @@ func nodeGroup(t *model.Tenant, f *resource.Factory, earlier []string) resource.
 		Tags:          f.Tags,
 	}
 	size := aws.ScalingConfig{MinSize: fewestNodes, MaxSize: MostNodes(t)}
-	size.DesiredSize = min(cmp.Or(initialSize(seen).DesiredSize, nodesToTakeOver(nodeType, f.Observed, earlier)), size.MaxSize)
-	group.ScalingConfig = resizing(seen, size.MaxSize, group.Version)
+	size.DesiredSize = min(cmp.Or(initialSize(seen).DesiredSize, NodesToTakeOver(nodeType, f.Observed, earlier)), size.MaxSize)
+	group.ScalingConfig = Resizing(seen, fewestNodes, size.MaxSize, group.Version)
 
 	name := f.Observed.ExternalName(key, t.Owner.AWSName(63, key, "nodes"))
 	r := f.Managed(key, resource.TypeOf(group), resource.Disposable(t.Cluster.ProviderConfigs.Cluster), name,

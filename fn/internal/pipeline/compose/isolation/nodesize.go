@@ -43,8 +43,8 @@ func MostNodes(t *model.Tenant) int64 {
 	return max(startingNodes, min(nodes, largestGroup-1)+1)
 }
 
-// nodesToTakeOver returns the size at which a new group has room for the pods of the largest group that it replaces.
-func nodesToTakeOver(node model.InstanceType, state observed.State, earlier []string) int64 {
+// NodesToTakeOver returns the size at which a new group has room for the pods of the largest group that it replaces.
+func NodesToTakeOver(node model.InstanceType, state observed.State, earlier []string) int64 {
 	nodes, each := int64(startingNodes), roomOn(node)
 	for _, key := range earlier {
 		old := observed.AtProvider[aws.NodeGroupObservation](state.Get(key))
@@ -58,16 +58,16 @@ func nodesToTakeOver(node model.InstanceType, state observed.State, earlier []st
 	return nodes
 }
 
-// resizing returns the scalingConfig for a group's forProvider, which is empty unless the group's limits must change now.
+// Resizing returns the scalingConfig for a group's forProvider, which is empty unless the group's limits must change now.
 //
 // The provider ignores a later difference from initProvider only if forProvider has no scalingConfig at all. While it has one, the provider also
 // sets the desired size, and EKS ends any nodes above that without regard to disruption budgets. So the desired size is the one that EKS has just reported.
-func resizing(seen *observed.Resource, most int64, version string) aws.ScalingConfig {
+func Resizing(seen *observed.Resource, fewest, most int64, version string) aws.ScalingConfig {
 	actual := observed.AtProvider[aws.NodeGroupObservation](seen)
 	size := actual.ScalingConfig
 	underWay := observed.ForProvider[aws.NodeGroup](seen).ScalingConfig.DesiredSize != 0
 	switch {
-	case size.MaxSize == 0, size.MaxSize == most && size.MinSize == fewestNodes:
+	case size.MaxSize == 0, size.MaxSize == most && size.MinSize == fewest:
 		return aws.ScalingConfig{}
 	case size.DesiredSize > most:
 		// A lower limit waits until the group has shrunk to fit it.
@@ -75,11 +75,11 @@ func resizing(seen *observed.Resource, most int64, version string) aws.ScalingCo
 	case !underWay && (actual.Status == aws.EKSUpdating || cmp.Or(version, actual.Version) != actual.Version):
 		// EKS raises both sizes while it replaces nodes.
 		return aws.ScalingConfig{}
-	case !underWay && (initialSize(seen).MaxSize != most || seen.Behind() || !seen.Is("Synced")):
+	case !underWay && (initialSize(seen).MaxSize != most || initialSize(seen).MinSize != fewest || seen.Behind() || !seen.Is("Synced")):
 		// The report may be a whole poll old. Writing the new limit to initProvider makes the provider read the group again.
 		return aws.ScalingConfig{}
 	}
-	return aws.ScalingConfig{MinSize: fewestNodes, MaxSize: most, DesiredSize: max(size.DesiredSize, fewestNodes)}
+	return aws.ScalingConfig{MinSize: fewest, MaxSize: most, DesiredSize: max(size.DesiredSize, fewest)}
 }
 
 // initialSize returns the scalingConfig in a group's initProvider.

@@ -45,11 +45,16 @@ func DeveloperAccess(f *resource.Factory, developers v1alpha1.Developers, cluste
 				f.AWS(roleKey, how, name, &aws.Role{Path: "/", AssumeRolePolicy: trustDevelopers(c, developers), Tags: all}),
 				f.AWS(roleKey+"/policy", how, "describe-clusters", &aws.RolePolicy{Role: name, Policy: describeClusters(c, clusters)}).After(roleKey))
 		}
-		resources = append(resources, f.AWS("access-entry/"+c.Name+"/"+naming.Hash(c.AWS.ClusterName), how, "", &aws.AccessEntry{
+		resources = append(resources, f.AWS(AccessEntryKey(c), how, "", &aws.AccessEntry{
 			Region: c.AWS.Region, ClusterName: c.AWS.ClusterName, PrincipalARN: arn, KubernetesGroups: []string{developers.Group}, Tags: all,
 		}).After(roleKey))
 	}
 	return resources, roleARNs
+}
+
+// AccessEntryKey returns the key of a Team's access entry on a cluster.
+func AccessEntryKey(c model.Cluster) string {
+	return "access-entry/" + c.Name + "/" + naming.Hash(c.AWS.ClusterName)
 }
 
 func trustDevelopers(c model.Cluster, developers v1alpha1.Developers) string {
