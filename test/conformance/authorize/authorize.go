@@ -94,7 +94,7 @@ func (l *ledger) taggingOnCreate(call emulator.Call, resource string) (Need, err
 
 func creates(call emulator.Call) bool {
 	return !slices.Contains([]string{"CreateTags", "CreateMultipartUpload"}, call.Operation) &&
-		(strings.HasPrefix(call.Operation, "Create") || call.Operation == "AuthorizeSecurityGroupIngress" || call.Operation == restoreCluster)
+		(strings.HasPrefix(call.Operation, "Create") || slices.Contains([]string{"AllocateAddress", "AuthorizeSecurityGroupIngress", restoreCluster}, call.Operation))
 }
 
 func (l *ledger) needsByRules(call emulator.Call) ([]Need, error) {
@@ -146,6 +146,9 @@ var conditionKeys = map[string]string{
 	"Endpoint":                       "sns:Endpoint",
 	"Protocol":                       "sns:Protocol",
 	"PermissionsBoundary":            "iam:PermissionsBoundary",
+	"PolicyArn":                      "iam:PolicyARN",
+
+	"accessConfig.bootstrapClusterCreatorAdminPermissions": "eks:bootstrapClusterCreatorAdminPermissions",
 }
 
 func (l *ledger) need(call emulator.Call, action, resource string) Need {

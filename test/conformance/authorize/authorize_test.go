@@ -53,12 +53,16 @@ func TestACallNeedsWhatAWSChecks(t *testing.T) {
 		"dynamodb:TransactWriteItems TransactItems.1.Put.TableName=a TransactItems.2.ConditionCheck.TableName=b": {
 			"dynamodb:PutItem table/a", "dynamodb:ConditionCheckItem table/b",
 		},
-		`dynamodb:ExecuteStatement Statement=select~*~from~"t"."i"`:    {"dynamodb:PartiQLSelect table/t/index/i"},
-		`dynamodb:ExecuteStatement Statement=UPDATE~"t"~SET~a=1`:       {"dynamodb:PartiQLUpdate table/t"},
-		"sqs:CreateQueue QueueName=q #team=a":                          {"sqs:CreateQueue q", "sqs:TagQueue q"},
-		"sqs:SendMessageBatch QueueUrl=https://sqs.example/1/q":        {"sqs:SendMessage q"},
-		"sns:CreateTopic Name=t #team=a":                               {"sns:CreateTopic t", "sns:TagResource t"},
-		"sns:Unsubscribe SubscriptionArn=arn:aws:sns:eu-west-1:1:t:5f": {"sns:Unsubscribe t"},
+		`dynamodb:ExecuteStatement Statement=select~*~from~"t"."i"`:          {"dynamodb:PartiQLSelect table/t/index/i"},
+		`dynamodb:ExecuteStatement Statement=UPDATE~"t"~SET~a=1`:             {"dynamodb:PartiQLUpdate table/t"},
+		"ec2:CreateSubnet VpcId=vpc-1 #team=a":                               {"ec2:CreateSubnet subnet/subnet-new", "ec2:CreateSubnet vpc/vpc-1", "ec2:CreateTags subnet/subnet-new"},
+		"ec2:AllocateAddress #team=a":                                        {"ec2:AllocateAddress elastic-ip/eipalloc-new", "ec2:CreateTags elastic-ip/eipalloc-new"},
+		"ec2:ModifyVpcEndpoint VpcEndpointId=vpce-1 AddSubnetIds.1=subnet-1": {"ec2:ModifyVpcEndpoint vpc-endpoint/vpce-1", "ec2:ModifyVpcEndpoint subnet/subnet-1"},
+		"eks:CreateCluster name=c roleArn=arn:aws:iam::1:role/r #team=a":     {"eks:CreateCluster *", "iam:PassRole role/r", "eks:TagResource cluster/c"},
+		"sqs:CreateQueue QueueName=q #team=a":                                {"sqs:CreateQueue q", "sqs:TagQueue q"},
+		"sqs:SendMessageBatch QueueUrl=https://sqs.example/1/q":              {"sqs:SendMessage q"},
+		"sns:CreateTopic Name=t #team=a":                                     {"sns:CreateTopic t", "sns:TagResource t"},
+		"sns:Unsubscribe SubscriptionArn=arn:aws:sns:eu-west-1:1:t:5f":       {"sns:Unsubscribe t"},
 		"dynamodb:RestoreTableToPointInTime SourceTableName=a TargetTableName=b": {
 			"dynamodb:BatchWriteItem table/b", "dynamodb:DeleteItem table/b", "dynamodb:GetItem table/b", "dynamodb:PutItem table/b",
 			"dynamodb:Query table/b", "dynamodb:Scan table/b", "dynamodb:UpdateItem table/b", "dynamodb:RestoreTableToPointInTime table/a",
@@ -68,7 +72,8 @@ func TestACallNeedsWhatAWSChecks(t *testing.T) {
 	} {
 		var got []string
 		for _, need := range replay(t, text)[0].Needs {
-			got = append(got, need.Action+" "+strings.SplitN(need.Resource, ":", 6)[5])
+			parts := strings.SplitN(need.Resource, ":", 6)
+			got = append(got, need.Action+" "+parts[len(parts)-1])
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: -want, +got:\n%s", text, diff)

@@ -20,7 +20,7 @@ type ledger struct {
 	storeKeys  map[string]string
 	// aliases gives the key that each alias names.
 	aliases map[string]string
-	// wholeARNs gives the ARN of a role or node group, for the part of it that a caller knows.
+	// wholeARNs gives the ARN of a role or node group, for the part of it that a caller knows, and that of a route table for its association.
 	wholeARNs map[string]string
 	// redrives gives the queue whose redrive each caller started last. The log does not say which queue a task's handle belongs to.
 	redrives map[emulator.Identity]string
@@ -39,6 +39,8 @@ var createdARNs = map[string]string{
 	"AuthorizeSecurityGroupIngress": "ec2:security-group-rule/{SecurityGroupRules.1.SecurityGroupRuleId,=new}",
 	"CreateNodegroup":               "{nodegroup.nodegroupArn}",
 	"CreatePodIdentityAssociation":  "{association.associationArn}",
+	"CreateCluster":                 "eks:cluster/{name}",
+	"CreateAddon":                   "{addon.addonArn}",
 	"CreateAccessEntry":             "{accessEntry.accessEntryArn}",
 }
 
@@ -88,6 +90,8 @@ func (l *ledger) record(call emulator.Call, resource string) {
 		l.redrives[call.Identity] = arn
 	case "CreateNodegroup":
 		l.wholeARNs[path.Dir(arn)] = arn
+	case "AssociateRouteTable":
+		l.wholeARNs[arnOf(call, "ec2:"+call.Results["AssociationId"])] = arn
 	case "CreateAlias", "UpdateAlias":
 		l.aliases[arnOf(call, "kms:"+given["AliasName"])] = arn
 	case "CreateDBCluster", "ModifyDBCluster":

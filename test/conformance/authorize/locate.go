@@ -12,6 +12,12 @@ import (
 
 var placeholder = regexp.MustCompile(`\{[^}]+\}`)
 
+// ec2Types gives the type of resource that each prefix of an ID stands for.
+var ec2Types = map[string]string{
+	"eipalloc": "elastic-ip", "igw": "internet-gateway", "nat": "natgateway", "rtb": "route-table", "sg": "security-group",
+	"sgr": "security-group-rule", "subnet": "subnet", "vpc": "vpc", "vpce": "vpc-endpoint",
+}
+
 // locate returns the ARNs for a rule's resources. Each is "*", or forms that are separated by | and tried in order. A form is
 // SERVICE:RESOURCE or a whole ARN. In it, {A,B,=c} stands for the call's parameter or result A, or else B, or else the text c.
 func (l *ledger) locate(call emulator.Call, resources string) ([]string, error) {
@@ -72,10 +78,8 @@ func (l *ledger) resolve(call emulator.Call, name string) string {
 		name = "s3:" + strings.TrimPrefix(source, "/")
 	case strings.HasPrefix(name, "kms:key/"):
 		return l.keyARN(call, strings.TrimPrefix(resource, "key/"))
-	case strings.HasPrefix(name, "ec2:sg-"):
-		name = "ec2:security-group/" + resource
-	case strings.HasPrefix(name, "ec2:sgr-"):
-		name = "ec2:security-group-rule/" + resource
+	case service == "ec2" && ec2Types[strings.Split(resource, "-")[0]] != "" && !strings.Contains(resource, "/"):
+		name = "ec2:" + ec2Types[strings.Split(resource, "-")[0]] + "/" + resource
 	case strings.HasPrefix(name, "iam:oidc-provider/"):
 		name = strings.Replace(name, "https://", "", 1)
 	case strings.HasPrefix(name, "eks:nodegroup/"):

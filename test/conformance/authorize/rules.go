@@ -49,7 +49,7 @@ func (r rule) actionsFor(call emulator.Call) []string {
 // tagOnCreate gives the action that AWS also checks when a resource is created with tags, by operation or else by service.
 var tagOnCreate = map[string]string{
 	"backup": "backup:TagResource", "dynamodb": "dynamodb:TagResource", "ec2": "ec2:CreateTags", "eks": "eks:TagResource",
-	"elasticache": "elasticache:AddTagsToResource", "kafka": "kafka:TagResource", "kms": "kms:TagResource",
+	"elasticache": "elasticache:AddTagsToResource", "kafka": "kafka:TagResource", "kms": "kms:TagResource", "logs": "logs:TagResource",
 	"rds": "rds:AddTagsToResource", "s3": "s3:TagResource", "sns": "sns:TagResource", "sqs": "sqs:TagQueue",
 	"CreateRole": "iam:TagRole", "CreateOpenIDConnectProvider": "iam:TagOpenIDConnectProvider",
 }
@@ -65,9 +65,12 @@ const (
 	vault   = "backup:backup-vault:{BackupVaultName}"
 	plan    = "backup:backup-plan:{BackupPlanId,=new}"
 	group   = "ec2:security-group/{GroupId,=new}"
+	vpc     = "ec2:{VpcId,Vpc.VpcId,=vpc-new}"
+	routes  = "ec2:{RouteTableId,RouteTable.RouteTableId,=rtb-new}"
 	cluster = "eks:cluster/{clusterName,name}"
 
 	restoredTable    = "dynamodb:table/{TargetTableName}"
+	addonRole        = "podIdentityAssociations.1.roleArn"
 	restoreCluster   = "RestoreDBClusterToPointInTime"
 	replicationGroup = "elasticache:replicationgroup:{ReplicationGroupId}"
 
@@ -198,6 +201,26 @@ var rules = map[string][]rule{
 		{operations: "CreateSecurityGroup", on: "ec2:vpc/{VpcId}"},
 		{operations: "AuthorizeSecurityGroupIngress ModifySecurityGroupRules", on: "ec2:security-group-rule/{SecurityGroupRules.1.SecurityGroupRuleId,=new}"},
 		{operations: "CreateTags DeleteTags", on: "ec2:{Resources.1}"},
+		{operations: "*Subnet ModifySubnetAttribute", on: "ec2:{SubnetId,Subnet.SubnetId,=subnet-new}"},
+		{operations: "*InternetGateway", on: "ec2:{InternetGatewayId,InternetGateway.InternetGatewayId,=igw-new}"},
+		{operations: "CreateRouteTable DeleteRouteTable AssociateRouteTable *Route", on: routes},
+		{operations: "DisassociateRouteTable", on: "ec2:{AssociationId}"},
+		{operations: "*NatGateway", on: "ec2:{NatGatewayId,NatGateway.NatGatewayId,=nat-new}"},
+		{operations: "AllocateAddress ReleaseAddress CreateNatGateway", on: "ec2:{AllocationId,=eipalloc-new}"},
+		{operations: "CreateNatGateway AssociateRouteTable", on: "ec2:{SubnetId}"},
+		{operations: "*VpcEndpoint DeleteVpcEndpoints", on: "ec2:{VpcEndpointId,VpcEndpointIds.1,VpcEndpoint.VpcEndpointId,=vpce-new}"},
+		{operations: "*Vpc ModifyVpcAttribute CreateSubnet CreateRouteTable CreateVpcEndpoint *tachInternetGateway", on: vpc},
+		{operations: "ModifyVpcEndpoint", when: "AddRouteTableIds.1", on: "ec2:{AddRouteTableIds.1}"},
+		{operations: "ModifyVpcEndpoint", when: "RemoveRouteTableIds.1", on: "ec2:{RemoveRouteTableIds.1}"},
+		{operations: "ModifyVpcEndpoint", when: "AddSubnetIds.1", on: "ec2:{AddSubnetIds.1}"},
+		{operations: "ModifyVpcEndpoint", when: "RemoveSubnetIds.1", on: "ec2:{RemoveSubnetIds.1}"},
+		{operations: "ModifyVpcEndpoint", when: "AddSecurityGroupIds.1", on: "ec2:{AddSecurityGroupIds.1}"},
+		{operations: "ModifyVpcEndpoint", when: "RemoveSecurityGroupIds.1", on: "ec2:{RemoveSecurityGroupIds.1}"},
+	},
+	"logs": {
+		{operations: "DescribeLogGroups", on: "*"},
+		{operations: "*LogGroup *RetentionPolicy", on: "logs:log-group:{logGroupName}"},
+		{operations: "*Resource", on: "{resourceArn}"},
 	},
 	"backup": {
 		{operations: "*BackupVault *BackupVaultAccessPolicy *BackupVaultLockConfiguration", on: vault},
@@ -213,10 +236,15 @@ var rules = map[string][]rule{
 		{operations: "*OpenIDConnectProvider*", on: "{OpenIDConnectProviderArn}|iam:oidc-provider/{Url}"},
 	},
 	"eks": {
-		{operations: "DescribeCluster Create* List[AINP]*", on: cluster},
-		{operations: "DescribeUpdate", on: "eks:nodegroup/{name}/{nodegroupName}|" + cluster},
+		{operations: "CreateCluster", on: "*"},
+		{operations: "CreateCluster", actions: "iam:PassRole", on: "{roleArn}", passedTo: "eks.amazonaws.com"},
+		{operations: "[DU]*Cluster* Create[ANP]* ListA[cd]* List[INP]*", on: cluster},
+		{operations: "DescribeUpdate", on: "eks:nodegroup/{name}/{nodegroupName}|eks:addon/{name}/{addonName}/any|" + cluster},
+		{operations: "[DU]*Addon", on: "eks:addon/{clusterName}/{addonName}/any"},
+		{operations: "CreateAddon", when: addonRole, actions: "CreatePodIdentityAssociation", on: cluster},
+		{operations: "*Addon", when: addonRole, actions: "iam:PassRole", on: "{" + addonRole + "}", passedTo: "pods.eks.amazonaws.com"},
 		{operations: "[DU]*Nodegroup*", on: "eks:nodegroup/{clusterName}/{nodegroupName}"},
-		{operations: "[DU]*AccessEntry", on: "eks:access-entry/{clusterName}/role/any/any/any"},
+		{operations: "[DU]*AccessEntry *AccessPolicy ListAssociatedAccessPolicies", on: "eks:access-entry/{clusterName}/role/any/any/any"},
 		{operations: "[DU]*PodIdentityAssociation", on: "eks:podidentityassociation/{clusterName}/{associationId}"},
 		{operations: "*Resource", on: "{resourceArn}"},
 		{operations: "*PodIdentityAssociation", when: "roleArn", actions: "iam:PassRole", on: "{roleArn}", passedTo: "pods.eks.amazonaws.com"},

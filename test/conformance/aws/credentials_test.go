@@ -30,7 +30,9 @@ func TestTheCredentialsAllowEveryCallThatTheProviderMade(t *testing.T) {
 	expectCallsFromEachCredential(t, checks)
 
 	now, released := map[string]policies{}, map[string]policies{}
+	createsItsCluster := map[string]bool{}
 	for _, c := range lab.Clusters() {
+		createsItsCluster[c.Seeded.Account] = field(c.Record.Object, "spec.create") != nil
 		now[c.Seeded.Account], released[c.Seeded.Account] = bootstrap(t, c, importedBuckets(checks, c)...), firstReleasesPolicies(t, c)
 	}
 	t.Run("under the printed policies", func(t *testing.T) {
@@ -39,7 +41,8 @@ func TestTheCredentialsAllowEveryCallThatTheProviderMade(t *testing.T) {
 	})
 	t.Run("under the first release's policies", func(t *testing.T) {
 		t.Parallel()
-		expectAllowed(t, authorize.Judge(t, asCredentials(slices.DeleteFunc(slices.Clone(checks), servesANewField), released)))
+		old := slices.DeleteFunc(slices.Clone(checks), func(c authorize.Check) bool { return servesANewField(c) || createsItsCluster[c.Call.Account] })
+		expectAllowed(t, authorize.Judge(t, asCredentials(old, released)))
 	})
 	t.Run("but not once an action is taken out", func(t *testing.T) {
 		t.Parallel()
@@ -78,6 +81,15 @@ func expectCallsFromEachCredential(t *testing.T, checks []authorize.Check) {
 
 // policies holds one account's documents by name.
 type policies map[string]json.RawMessage
+
+// of returns the documents that a credential's role has.
+func (p policies) of(credential string) []string {
+	documents := []string{string(p[credential])}
+	if further := p["teardownClusters"]; further != nil && credential == "teardown" {
+		documents = append(documents, string(further))
+	}
+	return documents
+}
 
 // bootstrap returns what `leasehold bootstrap` prints for a cluster's record as it is now.
 func bootstrap(t *testing.T, c *platform.Cluster, owned ...string) policies {
@@ -144,7 +156,7 @@ func asCredentials(checks []authorize.Check, byAccount map[string]policies) []au
 		if _, ok := roles[who]; !ok {
 			roles[who] = authorize.Role{
 				ARN:      "arn:" + partitions[who.Account] + ":iam::" + who.Account + ":role/leasehold-" + who.Name,
-				Policies: []string{string(byAccount[who.Account][who.Name])},
+				Policies: byAccount[who.Account].of(who.Name),
 			}
 		}
 		questions[i] = authorize.Question{Role: roles[who], Check: check}
@@ -178,9 +190,13 @@ func expectEachActionIsMissed(t *testing.T, questions []authorize.Question) {
 				continue
 			}
 			tried[key] = true
-			if narrower, found := withoutAction(t, q.Role.Policies[0], need.Action); found {
-				control := q
-				control.Role.Policies = []string{narrower}
+			control, named := q, false
+			control.Role.Policies = nil
+			for _, policy := range q.Role.Policies {
+				narrower, found := withoutAction(t, policy, need.Action)
+				control.Role.Policies, named = append(control.Role.Policies, narrower), named || found
+			}
+			if named {
 				controls, removed = append(controls, control), append(removed, need.Action)
 			}
 		}

@@ -1,6 +1,7 @@
 package emulator
 
 import (
+	"maps"
 	"slices"
 
 	"leasehold.dev/leasehold/test/conformance/emulator/wire"
@@ -47,6 +48,13 @@ type modifyRulesInput struct {
 }
 
 func ec2Handlers() handlers {
+	all := groupHandlers()
+	maps.Copy(all, vpcHandlers())
+	maps.Copy(all, endpointHandlers())
+	return all
+}
+
+func groupHandlers() handlers {
 	return handlers{
 		"AuthorizeSecurityGroupIngress": correct(authorizeIngress),
 		"ModifySecurityGroupRules": correct(func(x *exchange, in modifyRulesInput) (any, error) {
@@ -116,7 +124,7 @@ func authorizeIngress(x *exchange, in ingressInput) (any, error) {
 	}, "SecurityGroupRules")(x)
 }
 
-// deleteSecurityGroup refuses a group that a store's network interfaces have, or that another group's rule refers to, as EC2 does.
+// deleteSecurityGroup refuses a group that the network interfaces of a store, a cluster or an endpoint have, or that another group's rule refers to, as EC2 does.
 func deleteSecurityGroup(x *exchange, in groupInput) (any, error) {
 	rules, err := x.groupRules()
 	if err != nil {
@@ -148,8 +156,15 @@ func deleteSecurityGroup(x *exchange, in groupInput) (any, error) {
 			used = append(used, network.SecurityGroupIDs...)
 		}
 	}
-	if in.GroupID != "" && slices.Contains(used, in.GroupID) {
-		return nil, refusal("DependencyViolation", "resource %s has a dependent object", in.GroupID)
+	for _, cluster := range x.state.clusters {
+		used = append(used, cluster.Network.ClusterGroupID)
+	}
+	endpoints, err := x.endpoints(func(e endpoint) bool { return slices.Contains(e.Groups, in) })
+	if err != nil {
+		return nil, err
+	}
+	if len(endpoints) > 0 || (in.GroupID != "" && slices.Contains(used, in.GroupID)) {
+		return nil, refusal(inUse, "resource %s has a dependent object", in.GroupID)
 	}
 	return x.send()
 }

@@ -2,8 +2,6 @@ package emulator
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,10 +15,7 @@ type eksName struct {
 	NodegroupName string `json:"nodegroupName,omitempty"`
 }
 
-type eksCluster struct {
-	Arn, Version       string
-	ResourcesVpcConfig struct{ SecurityGroupIDs []string }
-}
+type eksCluster struct{ Arn, Version string }
 
 type scaling struct{ MinSize, MaxSize, DesiredSize *int }
 
@@ -51,7 +46,9 @@ const (
 
 func eksHandlers() handlers {
 	return handlers{
-		"CreateCluster":          mend(describeEKSCluster, "cluster"),
+		"CreateCluster":          correct(createCluster),
+		"UpdateClusterConfig":    correct(updateClusterConfig),
+		"DeleteCluster":          correct(deleteCluster),
 		"DescribeCluster":        mend(describeEKSCluster, "cluster"),
 		"UpdateClusterVersion":   correct(updateClusterVersion),
 		"CreateNodegroup":        correct(createNodeGroup),
@@ -86,6 +83,14 @@ func eksHandlers() handlers {
 		"UpdateAccessEntry":              echo(onAccessEntry),
 		"DeleteAccessEntry":              echo(onAccessEntry),
 		"ListAccessEntries":              echo(listAccessEntries),
+		"AssociateAccessPolicy":          echo(onAccessPolicies),
+		"DisassociateAccessPolicy":       echo(onAccessPolicies),
+		"ListAssociatedAccessPolicies":   echo(onAccessPolicies),
+		"CreateAddon":                    echo(createAddon),
+		"DescribeAddon":                  echo(onAddon),
+		"UpdateAddon":                    echo(onAddon),
+		"DeleteAddon":                    echo(onAddon),
+		"ListAddons":                     echo(listAddons),
 	}
 }
 
@@ -105,22 +110,6 @@ func (x *exchange) newUpdate(kind string) updateOutput {
 	u := update{ID: newUUID(), Status: "Successful", Type: kind, CreatedAt: epochNow()}
 	x.state.updates[u.ID] = u
 	return updateOutput{u}
-}
-
-// describeEKSCluster shows upgrades, and gives each cluster an OIDC issuer of its own. moto's clusters share one.
-// EKS also makes a cluster security group, for which the first group that the cluster was given stands.
-func describeEKSCluster(x *exchange, seen eksCluster, object wire.Document) error {
-	object["version"] = cmp.Or(x.state.versions[seen.Arn], seen.Version)
-	if groups := seen.ResourcesVpcConfig.SecurityGroupIDs; len(groups) > 0 {
-		object.Objects("resourcesVpcConfig")[0]["clusterSecurityGroupId"] = groups[0]
-	}
-	id := sha256.Sum256([]byte(seen.Arn))
-	for _, identity := range object.Objects("identity") {
-		for _, oidc := range identity.Objects("oidc") {
-			oidc["issuer"] = fmt.Sprintf("https://oidc.eks.%s.amazonaws.com/id/%X", x.region, id[:16])
-		}
-	}
-	return nil
 }
 
 // updateClusterVersion goes up by one minor version, and only when every node group has the cluster's version, as EKS documents.

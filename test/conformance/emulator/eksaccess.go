@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"leasehold.dev/leasehold/test/conformance/emulator/wire"
 )
 
 // association is a Pod Identity association, which moto lacks.
@@ -36,6 +38,9 @@ type accessEntry struct {
 	Tags             tags     `json:"tags"`
 	CreatedAt        int64    `json:"createdAt"`
 	ModifiedAt       int64    `json:"modifiedAt"`
+
+	// policies is by the policy's ARN.
+	policies map[string]accessPolicy
 }
 
 type accessEntryOutput struct {
@@ -128,6 +133,7 @@ func createAccessEntry(x *exchange, in accessEntry) (any, error) {
 	in.Username, in.Type = cmp.Or(in.Username, in.PrincipalARN), cmp.Or(in.Type, "STANDARD")
 	in.ARN = x.arn("eks", strings.Join([]string{"access-entry", in.ClusterName, kind, account, name, newUUID()}, "/"))
 	in.Tags, in.CreatedAt, in.ModifiedAt = x.keepTags(in.ARN), epochNow(), epochNow()
+	in.policies = map[string]accessPolicy{}
 	x.state.entries[in.ARN] = &in
 	return accessEntryOutput{&in}, nil
 }
@@ -154,4 +160,40 @@ func listAccessEntries(x *exchange, in accessEntry) (any, error) {
 		principals = append(principals, e.PrincipalARN)
 	}
 	return map[string][]string{"accessEntries": principals}, nil
+}
+
+// accessPolicy is one of EKS's policies, as an access entry has it.
+type accessPolicy struct {
+	PolicyARN    string        `json:"policyArn"`
+	AccessScope  wire.Document `json:"accessScope"`
+	AssociatedAt int64         `json:"associatedAt"`
+	ModifiedAt   int64         `json:"modifiedAt"`
+}
+
+type accessPolicyInput struct {
+	accessPolicy
+	ClusterName, PrincipalARN string
+}
+
+// onAccessPolicies lists, adds to or takes from an access entry's policies. It refuses a principal that has no entry, as EKS does.
+func onAccessPolicies(x *exchange, in accessPolicyInput) (any, error) {
+	found := x.entryFor(in.ClusterName, in.PrincipalARN)
+	if found == nil {
+		return nil, missing(eksNotFound, "The cluster %s has no access entry for %s.", in.ClusterName, in.PrincipalARN)
+	}
+	switch x.op.Name {
+	case "AssociateAccessPolicy":
+		if !strings.HasPrefix(in.PolicyARN, "arn:"+x.partition()+":eks::aws:cluster-access-policy/") {
+			return nil, refusal(eksInvalid, "The policy %s is not one of EKS's.", in.PolicyARN)
+		}
+		in.AssociatedAt, in.ModifiedAt = epochNow(), epochNow()
+		found.policies[in.PolicyARN] = in.accessPolicy
+	case "DisassociateAccessPolicy":
+		delete(found.policies, in.PolicyARN)
+	}
+	// Only the members that the operation has are sent.
+	return arguments{
+		"clusterName": in.ClusterName, "principalArn": in.PrincipalARN,
+		"associatedAccessPolicy": in.accessPolicy, "associatedAccessPolicies": under(found.policies, ""),
+	}, nil
 }

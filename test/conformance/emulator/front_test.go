@@ -156,7 +156,7 @@ func TestBadRequestsGetClearErrors(t *testing.T) {
 		{"CONNECT", "", "s3", "", http.StatusMethodNotAllowed, "opens no tunnels"},
 		{"GET", "/", "unheard-of", "", http.StatusBadRequest, `no service named "unheard-of"`},
 		{"POST", "/", "rds", "Action=Nothing", http.StatusBadRequest, "rds has no operation named"},
-		{"GET", "/clusters/main/addons", "eks", "", http.StatusBadRequest, "moto lacks eks:ListAddons"},
+		{"GET", "/clusters/main/identity-provider-configs", "eks", "", http.StatusBadRequest, "moto lacks eks:ListIdentityProviderConfigs"},
 		{"GET", "/moto-api-notes", "s3", "", http.StatusBadRequest, "moto reserves the path"},
 	} {
 		if status, body := send(t, c.method, shared.URL()+c.path, c.service, c.body); status != c.status || !strings.Contains(body, c.text) {

@@ -20,6 +20,21 @@ var Kinds = map[aws.Kind]Fidelity{
 	aws.SecurityGroup{}.Kind():            Corrected,
 	aws.SecurityGroupIngressRule{}.Kind(): Corrected,
 
+	aws.VPC{}.Kind():                                 Corrected,
+	aws.Subnet{}.Kind():                              Corrected,
+	aws.InternetGateway{}.Kind():                     Corrected,
+	aws.RouteTable{}.Kind():                          Emulated,
+	aws.Route{}.Kind():                               Corrected,
+	aws.RouteTableAssociation{}.Kind():               Emulated,
+	aws.EIP{}.Kind():                                 Corrected,
+	aws.NATGateway{}.Kind():                          Corrected,
+	aws.VPCEndpoint{}.Kind():                         Corrected,
+	aws.VPCEndpointRouteTableAssociation{}.Kind():    Corrected,
+	aws.VPCEndpointSubnetAssociation{}.Kind():        Corrected,
+	aws.VPCEndpointSecurityGroupAssociation{}.Kind(): Corrected,
+
+	aws.LogGroup{}.Kind(): Emulated,
+
 	aws.Bucket{}.Kind():                                  Corrected,
 	aws.BucketPolicy{}.Kind():                            Corrected,
 	aws.BucketServerSideEncryptionConfiguration{}.Kind(): Corrected,
@@ -48,10 +63,12 @@ var Kinds = map[aws.Kind]Fidelity{
 
 	aws.ServerlessCluster{}.Kind(): Echoed,
 
-	aws.EKSCluster{}.Kind():             Corrected,
-	aws.NodeGroup{}.Kind():              Corrected,
-	aws.PodIdentityAssociation{}.Kind(): Echoed,
-	aws.AccessEntry{}.Kind():            Echoed,
+	aws.EKSCluster{}.Kind():              Corrected,
+	aws.NodeGroup{}.Kind():               Corrected,
+	aws.PodIdentityAssociation{}.Kind():  Echoed,
+	aws.Addon{}.Kind():                   Echoed,
+	aws.AccessPolicyAssociation{}.Kind(): Echoed,
+	aws.AccessEntry{}.Kind():             Echoed,
 
 	aws.Vault{}.Kind():                  Corrected,
 	aws.VaultLockConfiguration{}.Kind(): Emulated,
@@ -61,4 +78,4 @@ var Kinds = map[aws.Kind]Fidelity{
 }
 
 // echoedResource matches the ARNs of the echoed kinds that have tags.
-var echoedResource = regexp.MustCompile(`:kafka:|:(usergroup|serverlesscache|replicationgroup|subnetgroup|backup-plan):|:(podidentityassociation|access-entry)/`)
+var echoedResource = regexp.MustCompile(`:kafka:|:(usergroup|serverlesscache|replicationgroup|subnetgroup|backup-plan):|:(podidentityassociation|access-entry|addon)/`)

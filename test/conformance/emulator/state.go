@@ -25,6 +25,8 @@ type state struct {
 	// databases has the settings of Aurora's clusters and instances, under their names in the output.
 	databases map[string]wire.Document
 
+	clusters map[string]*clusterSettings
+	addons   map[string]*addon
 	// versions has the Kubernetes versions of clusters and node groups.
 	versions map[string]string
 	// updates is by the update's ID.
@@ -49,6 +51,7 @@ func newState() *state {
 		tags: map[string]tags{}, buckets: map[string]*bucketSettings{}, tables: map[string]*tableSettings{},
 		moveTasks: map[string][]moveTask{}, ruleChanges: map[string]ruleChange{}, databases: map[string]wire.Document{},
 		versions: map[string]string{}, updates: map[string]update{}, associations: map[string]*association{}, entries: map[string]*accessEntry{},
+		clusters: map[string]*clusterSettings{}, addons: map[string]*addon{},
 		accessStrings: map[string]string{}, userGroups: map[string]*userGroup{}, caches: map[string]*serverlessCache{}, streams: map[string]*stream{},
 		replicationGroups: map[string]*replicationGroup{}, cacheSubnetGroups: map[string]*cacheSubnetGroup{},
 		vaultPolicies: map[string]string{}, plans: map[string]*backupPlan{},

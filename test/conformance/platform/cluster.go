@@ -20,13 +20,15 @@ import (
 const firstAccount = 111122223333
 
 // Credentials are the names of the provider's identities in each account. They match the policies that `leasehold bootstrap` prints.
-var Credentials = []string{"data", "identity", "cluster", "teardown", "restore"}
+var Credentials = []string{"data", "identity", "cluster", "teardown", "restore", "provision"}
 
 // ClusterOptions describe a cluster to add.
 type ClusterOptions struct {
 	Name, Region string
 	// Local places its tenants on the hub. All other clusters share a second API server.
 	Local bool
+	// Create, if set, has the record create the cluster. What is seeded is then another cluster in the same account.
+	Create *v1alpha1.ClusterCreation
 	// Edit, if set, changes the record before it is applied.
 	Edit func(spec *v1alpha1.TenantClusterSpec, seeded emulator.Cluster)
 }
@@ -64,7 +66,11 @@ func (p *Platform) prepareCluster(ctx context.Context, options ClusterOptions) (
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	account := strconv.Itoa(firstAccount + len(p.clusters))
-	seeded, err := p.AWS.SeedCluster(ctx, account, options.Region, options.Name)
+	seededName := options.Name
+	if options.Create != nil {
+		seededName += "-neighbour"
+	}
+	seeded, err := p.AWS.SeedCluster(ctx, account, options.Region, seededName)
 	if err != nil {
 		return nil, fmt.Errorf("cannot seed the emulator for %s: %w", options.Name, err)
 	}
@@ -125,6 +131,10 @@ func recordOf(options ClusterOptions, seeded emulator.Cluster) *v1alpha1.TenantC
 		spec.Roles = append(spec.Roles, v1alpha1.RoleControlPlane)
 	} else {
 		spec.ProviderConfigs.Kubernetes = name
+	}
+	if options.Create != nil {
+		spec.Create, spec.CNI, spec.ProviderConfigs.Provision = options.Create, "", name+"-provision"
+		spec.AWS.ClusterName, spec.AWS.NodeRoleARN, spec.AWS.VPC = name, "", nil
 	}
 	if options.Edit != nil {
 		options.Edit(&spec, seeded)

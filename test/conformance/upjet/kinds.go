@@ -17,8 +17,9 @@ type mapping struct {
 	namePrefix string
 	// arnService means that the ID is the ARN, in this service, of the resource with the external name.
 	arnService string
-	// idArguments go before the external name in the ID, each followed by a colon.
+	// idArguments go before the external name in the ID, each followed by idSeparator, which defaults to a colon.
 	idArguments []string
+	idSeparator string
 	// idArgument is a second attribute that holds the ID, and from which the provider reads it.
 	idArgument string
 	// standInID is read while there is no external name, because the type cannot be read without an ID.
@@ -67,13 +68,35 @@ var mappings = map[standin.Kind]mapping{
 	"kms/Alias":                    {resourceType: "aws_kms_alias", nameArgument: "name", namePrefix: "alias/"},
 	"kms/Key":                      {resourceType: "aws_kms_key"},
 
+	"ec2/VPC":                   {resourceType: "aws_vpc", neverLateInitialized: []string{"cidrBlock", "ipv6CidrBlock"}},
+	"ec2/Subnet":                {resourceType: "aws_subnet", neverLateInitialized: []string{"availabilityZoneId"}},
+	"ec2/InternetGateway":       {resourceType: "aws_internet_gateway"},
+	"ec2/RouteTable":            {resourceType: "aws_route_table"},
+	"ec2/Route":                 {resourceType: "aws_route", idArguments: []string{"route_table_id", "destination_cidr_block"}, idSeparator: "_"},
+	"ec2/RouteTableAssociation": {resourceType: "aws_route_table_association"},
+	"ec2/EIP":                   {resourceType: "aws_eip"},
+	"ec2/NATGateway":            {resourceType: "aws_nat_gateway"},
+	"ec2/VPCEndpoint":           {resourceType: "aws_vpc_endpoint", neverLateInitialized: []string{"subnetConfiguration"}},
+
+	"ec2/VPCEndpointRouteTableAssociation": {
+		resourceType: "aws_vpc_endpoint_route_table_association", idArguments: []string{"vpc_endpoint_id", "route_table_id"}, idSeparator: "/",
+	},
+	"ec2/VPCEndpointSubnetAssociation":        {resourceType: "aws_vpc_endpoint_subnet_association", idArguments: []string{"vpc_endpoint_id", "subnet_id"}, idSeparator: "/"},
+	"ec2/VPCEndpointSecurityGroupAssociation": {resourceType: "aws_vpc_endpoint_security_group_association"},
+
+	"cloudwatchlogs/Group": {resourceType: "aws_cloudwatch_log_group", nameArgument: "name", neverLateInitialized: []string{"namePrefix"}},
+
 	"iam/OpenIDConnectProvider": {resourceType: "aws_iam_openid_connect_provider"},
 	"iam/Role":                  {resourceType: "aws_iam_role", nameArgument: "name", neverLateInitialized: []string{"managedPolicyArns", "inlinePolicy"}},
 	"iam/RolePolicy":            {resourceType: "aws_iam_role_policy", nameArgument: "name", idArguments: []string{"role"}},
 	"iam/RolePolicyAttachment":  {resourceType: "aws_iam_role_policy_attachment"},
 
 	"eks/AccessEntry": {resourceType: "aws_eks_access_entry", idArguments: []string{"cluster_name", "principal_arn"}},
-	"eks/Cluster":     {resourceType: "aws_eks_cluster", nameArgument: "name"},
+	"eks/AccessPolicyAssociation": {
+		resourceType: "aws_eks_access_policy_association", idArguments: []string{"cluster_name", "principal_arn", "policy_arn"}, idSeparator: "#",
+	},
+	"eks/Addon":   {resourceType: "aws_eks_addon", idArguments: []string{"cluster_name", "addon_name"}},
+	"eks/Cluster": {resourceType: "aws_eks_cluster", nameArgument: "name"},
 	"eks/NodeGroup": {
 		resourceType: "aws_eks_node_group", nameArgument: "node_group_name", idArguments: []string{"cluster_name"},
 		neverLateInitialized: []string{"releaseVersion", "version", "scalingConfig"},
@@ -101,5 +124,5 @@ func (m mapping) id(account Account, externalName string, arguments tfplugin.Arg
 	if m.nameArgument != "" || parts == nil {
 		parts = append(parts, m.namePrefix+cmp.Or(externalName, m.standInID))
 	}
-	return strings.Join(parts, ":")
+	return strings.Join(parts, cmp.Or(m.idSeparator, ":"))
 }
