@@ -26,7 +26,7 @@ const (
 )
 
 func (cp *ControlPlane) startCrossplane(ctx context.Context, providerCRDs []*unstructured.Unstructured) error {
-	source, err := cp.crossplaneSource(ctx)
+	source, err := cp.CrossplaneSource(ctx)
 	if err != nil {
 		return err
 	}
@@ -90,8 +90,8 @@ func (cp *ControlPlane) initCrossplane(ctx context.Context, source string, env [
 	})
 }
 
-// crossplaneSource returns the folder in the module cache that the core was built from.
-func (cp *ControlPlane) crossplaneSource(ctx context.Context) (string, error) {
+// CrossplaneSource returns the folder in the module cache that the core was built from.
+func (cp *ControlPlane) CrossplaneSource(ctx context.Context) (string, error) {
 	if _, err := os.Stat(cp.inCheckout("bin", "crossplane-core")); err != nil {
 		return "", fmt.Errorf("cannot find Crossplane; run `make tools`: %w", err)
 	}

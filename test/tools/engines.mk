@@ -8,14 +8,19 @@ FLUX_OPERATOR := github.com/controlplaneio-fluxcd/flux-operator
 FLUX_BUILD := go -C test/tools/flux build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w'
 export PATH := $(CURDIR)/.cache/argocd-$(ARGO_CD)/bin:$(CURDIR)/.cache/helm-$(HELM)/bin:$(CURDIR)/.cache/kustomize-$(KUSTOMIZE)/bin:$(PATH)
 
-.PHONY: engine-programs
+.PHONY: engine-programs helm
 
 # The tests have no network, and read Flux's CRDs and roles from its modules.
-engine-programs: $(addprefix .cache/bin/,$(FLUX_CONTROLLERS) flux-operator)
+engine-programs: helm $(addprefix .cache/bin/,$(FLUX_CONTROLLERS) flux-operator)
 	go -C test/tools/flux mod download $(FLUX_OPERATOR) $(addprefix github.com/fluxcd/,$(FLUX_CONTROLLERS))
 	$(FROM_CONDA) --exact .cache/argocd-$(ARGO_CD) 'argocd valkey-server' argocd-cli=$(ARGO_CD) valkey-server
-	$(FROM_CONDA) --exact .cache/helm-$(HELM) helm kubernetes-helm=$(HELM)
 	$(FROM_CONDA) --exact .cache/kustomize-$(KUSTOMIZE) kustomize kustomize=$(KUSTOMIZE)
+
+# The test of docs/install.md runs helm too.
+conformance-aws: helm
+
+helm:
+	$(FROM_CONDA) --exact .cache/helm-$(HELM) helm kubernetes-helm=$(HELM)
 
 # Flux shares no compiled package with this project, so it is built without optimisation, which is quicker.
 $(addprefix .cache/bin/,$(FLUX_CONTROLLERS)): .cache/bin/%: test/tools/flux/go.mod

@@ -1,4 +1,4 @@
-# OpenTofu, which makes the stores that test/conformance/aws imports.
+# OpenTofu, which applies the bootstrap module in test/conformance/aws, and makes the stores that are imported there.
 OPENTOFU := 1.11.5
 export PATH := $(CURDIR)/.cache/opentofu-$(OPENTOFU)/bin:$(PATH)
 

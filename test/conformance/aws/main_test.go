@@ -35,8 +35,8 @@ var (
 	// hubCluster is the local cluster, which takes standard and elevated tenants.
 	hubCluster *platform.Cluster
 
-	starting sync.Once
-	errStart error
+	starting, registering sync.Once
+	errLab, errHub        error
 	// scenarios counts the scenarios that have not ended.
 	scenarios sync.WaitGroup
 )
@@ -79,6 +79,18 @@ func afterScenarios(t *testing.T) {
 
 func needPlatform(t *testing.T) {
 	t.Helper()
+	needEmptyPlatform(t)
+	registering.Do(func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), startTimeout)
+		defer cancel()
+		hubCluster, errHub = lab.AddCluster(ctx, platform.ClusterOptions{Name: "hub", Region: "us-east-1", Local: true})
+	})
+	must(t, errHub)
+}
+
+// needEmptyPlatform starts the platform. It has no TenantCluster until the first scenario begins, which is after every test that is not parallel.
+func needEmptyPlatform(t *testing.T) {
+	t.Helper()
 	if errIsolate != nil {
 		testenv.Missing(t, "a network namespace to run in ("+errIsolate.Error()+")", "use Linux, with user namespaces allowed")
 	}
@@ -92,11 +104,9 @@ func needPlatform(t *testing.T) {
 	starting.Do(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), startTimeout)
 		defer cancel()
-		if lab, errStart = platform.Start(ctx, options); errStart == nil {
-			hubCluster, errStart = lab.AddCluster(ctx, platform.ClusterOptions{Name: "hub", Region: "us-east-1", Local: true})
-		}
+		lab, errLab = platform.Start(ctx, options)
 	})
-	must(t, errStart)
+	must(t, errLab)
 }
 
 // newCluster adds a remote cluster in an account of its own, for a scenario that changes its record. Each costs up to five more provider processes.

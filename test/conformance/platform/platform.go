@@ -30,6 +30,8 @@ type Options struct {
 type Platform struct {
 	Hub *controlplane.ControlPlane
 	AWS *emulator.Emulator
+	// Release is the one that is installed.
+	Release *controlplane.Release
 	// Provider does provider-aws's work, and Controllers feed it the hub's managed resources.
 	Provider    *upjet.Provider
 	Controllers *provider.Providers
@@ -77,6 +79,7 @@ func (p *Platform) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.Release = release
 	return p.Hub.Install(ctx, release)
 }
 
