@@ -18,6 +18,8 @@ func providerCRDs(schemas string) ([]*unstructured.Unstructured, error) {
 	files := []string{
 		"provider-kubernetes/kubernetes.m.crossplane.io_objects.yaml",
 		"provider-helm/helm.m.crossplane.io_releases.yaml",
+		"provider-kubernetes/kubernetes.m.crossplane.io_clusterproviderconfigs.yaml",
+		"provider-helm/helm.m.crossplane.io_clusterproviderconfigs.yaml",
 	}
 	for _, kind := range standin.Kinds() {
 		resource := kind.Resource()

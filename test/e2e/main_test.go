@@ -117,6 +117,7 @@ func startPlatform(ctx context.Context, options controlplane.Options, publish pu
 		"data": hubAccount, "identity": hubAccount, "cluster": hubAccount, "teardown": hubAccount,
 		"remote-data": remoteAccount, "remote-identity": remoteAccount, "remote-cluster": remoteAccount, "remote-teardown": remoteAccount,
 		"hipaa-data": hipaaAccount, "hipaa-identity": hipaaAccount, "hipaa-cluster": hipaaAccount,
+		"health-provision": remoteAccount, "health-data": remoteAccount, "health-identity": remoteAccount, "health-teardown": remoteAccount,
 		"pci-data": pciAccount, "pci-identity": pciAccount, "pci-cluster": pciAccount,
 	})
 	if hub, err = controlplane.Start(ctx, options); err != nil {

@@ -38,8 +38,9 @@ func Dir(tb testing.TB) string {
 
 // Schemas validates objects. It parses a schema when first needed, and is safe for concurrent use.
 type Schemas struct {
-	crds     map[schema.GroupKind]func() (crd, error)
-	vcluster check
+	crds map[schema.GroupKind]func() (crd, error)
+	// charts holds the check of each Helm chart's values, by the chart's name.
+	charts map[string]check
 }
 
 // A check reports what is wrong with an object. The object must hold only JSON types.
@@ -60,8 +61,14 @@ func Load(tb testing.TB) *Schemas {
 		tb.Fatal(err)
 	}
 	s := &Schemas{
-		crds:     crds,
-		vcluster: jsonSchemaCheck(filepath.Join(dir, "vcluster", "values.schema.json")),
+		crds: crds,
+		charts: map[string]check{
+			"vcluster":      jsonSchemaCheck(filepath.Join(dir, "vcluster", "values.schema.json")),
+			"flux-operator": overridesCheck(filepath.Join(dir, "flux-operator", "flux-operator-chart.values.schema.json")),
+			"flux-instance": overridesCheck(filepath.Join(dir, "flux-operator", "flux-instance-chart.values.schema.json")),
+			// This chart publishes no schema.
+			"argo-cd": func(map[string]any) error { return nil },
+		},
 	}
 	loaded.Store(dir, s)
 	return s
@@ -79,7 +86,7 @@ func Check(tb testing.TB, objects ...map[string]any) {
 }
 
 // Validate returns every problem with the object and with what it wraps: the manifest in a
-// provider-kubernetes Object, or the values in a vCluster Release. A kind with no schema is a problem.
+// provider-kubernetes Object, or the values in a Release. A kind with no schema is a problem.
 func (s *Schemas) Validate(object map[string]any) error {
 	u, err := asJSON(object)
 	if err != nil {
@@ -120,10 +127,11 @@ func (s *Schemas) validateWrapped(u *unstructured.Unstructured) error {
 	case schema.GroupKind{Group: "kubernetes.m.crossplane.io", Kind: "Object"}:
 		return validateField(u, "manifest", s.Validate)
 	case schema.GroupKind{Group: "helm.m.crossplane.io", Kind: "Release"}:
-		if chart, _, _ := unstructured.NestedString(u.Object, "spec", "forProvider", "chart", "name"); chart != "vcluster" {
+		chart, _, _ := unstructured.NestedString(u.Object, "spec", "forProvider", "chart", "name")
+		if s.charts[chart] == nil {
 			return fmt.Errorf("spec.forProvider.chart.name: there is no schema for the values of chart %q", chart)
 		}
-		return validateField(u, "values", s.vcluster)
+		return validateField(u, "values", s.charts[chart])
 	}
 	return nil
 }

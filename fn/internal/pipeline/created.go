@@ -55,7 +55,9 @@ func lookUpOccupancy(r *Request, c model.Cluster, from Source) occupancy {
 		return found
 	}
 	for _, object := range from.Labelled(namespace, "kubernetes.m.crossplane.io/v1alpha1", "Object", v1alpha1.LabelPlacedOn, c.Name) {
-		labels := observed.As[map[string]string](object, "metadata", "labels")
+		labels := observed.As[struct {
+			Labels map[string]string `json:"labels"`
+		}](object, "metadata").Labels
 		found.tenants = append(found.tenants, labels[v1alpha1.LabelTeam]+"/"+labels[v1alpha1.LabelTenant])
 	}
 	slices.Sort(found.tenants)
@@ -92,7 +94,7 @@ func runCreated(r *Request, c model.Cluster, f *resource.Factory, composed *clus
 	if c.Decommissioning() {
 		creation.Freeze()
 		// A preview has no history, so it cannot tell whether the cluster was armed.
-		if problems = teardownProblems(creation.Armed || r.Preview, r.occupancy.tenants); len(problems) == 0 && !creation.Protected() && len(r.Observed) > 0 {
+		if problems = admit.TeardownProblems(creation.Armed || r.Preview, r.occupancy.tenants); len(problems) == 0 && !creation.Protected() && len(r.Observed) > 0 {
 			removal = new(creation.TearDown(len(r.occupancy.leaving) > 0))
 		}
 	}
@@ -137,17 +139,6 @@ func (r *Request) recordUID() string {
 	}](r.Composite, "metadata").UID
 }
 
-func teardownProblems(armed bool, tenants []string) problem.List {
-	var found problem.List
-	if !armed {
-		found.Add("spec.create.lifecycle", `"decommissioning" came before the cluster was armed, so nothing is created or deleted; set it to active, and wait for status.creation.armed`)
-	}
-	if len(tenants) > 0 {
-		found.Add("spec.create.lifecycle", `"decommissioning" waits for the tenants on the cluster (%s); off-board them, or set it to active`, report.FirstFew(tenants, ", "))
-	}
-	return found
-}
-
 // describeStep reports the step that is not ready.
 func describeStep(status *v1alpha1.TenantClusterStatus, c model.Cluster, creation *eks.Creation, step *eks.Step, view report.View) {
 	status.Creation.Phase, status.Creation.Step = v1alpha1.ClusterProvisioning, step.Name
@@ -175,15 +166,15 @@ func describeRemoval(status *v1alpha1.TenantClusterStatus, removal eks.Removal, 
 	creation.Phase, creation.Step = v1alpha1.ClusterTearingDown, removal.Step
 	switch {
 	case len(failures) > 0:
-		status.Message = report.FirstFew(failures, "; ") + "; delete in AWS whatever still uses it, such as a load balancer, and the teardown goes on"
+		status.Message = problem.FirstFew(failures, "; ") + "; delete in AWS whatever still uses it, such as a load balancer, and the teardown goes on"
 	case len(leaving) > 0:
-		status.Message = "waiting for AWS to delete " + report.FirstFew(names, ", ")
+		status.Message = "waiting for AWS to delete " + problem.FirstFew(names, ", ")
 	case len(removal.Awaited) > 0:
 		status.Message = view.Progress(removal.Awaited).Message()
 	case len(removal.KeptFor) > 0:
 		creation.Phase = v1alpha1.ClusterDecommissioned
 		status.Message = fmt.Sprintf("the cluster is gone; its VPC stays while the security groups of retained stores are in it (%s), "+
-			"and goes once you have deleted those stores and groups in AWS", report.FirstFew(removal.KeptFor, ", "))
+			"and goes once you have deleted those stores and groups in AWS", problem.FirstFew(removal.KeptFor, ", "))
 	case removal.Step == "":
 		creation.Phase, creation.VPC = v1alpha1.ClusterDecommissioned, nil
 		status.Message = "the cluster is gone, and only its log group stays; the record can be deleted"

@@ -38,6 +38,8 @@ type world struct {
 	preview bool
 	// hub holds the composites whose objects this one can look up. It is nil for a composite by itself.
 	hub *hub
+	// neighbours holds the other composites whose resources this one can find by a label.
+	neighbours []*world
 	// loseStatus makes a pass apply its resources but not write the status, as when Crossplane fails halfway.
 	loseStatus bool
 	// forbidden makes a pass skip the resources with some keys and write no status, as when the API server refuses a write.
@@ -173,6 +175,18 @@ func (w *world) fetch(selector *fnv1.ResourceSelector) *fnv1.Resources {
 	if selector.GetKind() == "ConfigMap" && w.hub != nil {
 		for _, o := range w.hub.configMaps(selector.GetNamespace(), selector.GetMatchName()) {
 			found.Items = append(found.Items, &fnv1.Resource{Resource: o.proto()})
+		}
+		return found
+	}
+	if labels := selector.GetMatchLabels().GetLabels(); len(labels) > 0 {
+		for _, other := range append([]*world{w}, w.neighbours...) {
+			for _, o := range slices.Concat(inKeyOrder(other.stored), other.deleting) {
+				for label, value := range labels {
+					if o["kind"] == selector.GetKind() && o["apiVersion"] == selector.GetApiVersion() && o.object("metadata.labels")[label] == value {
+						found.Items = append(found.Items, &fnv1.Resource{Resource: o.proto()})
+					}
+				}
+			}
 		}
 		return found
 	}
@@ -317,7 +331,7 @@ func (w *world) settle() *world {
 // settleBy is settle with another way to take one turn.
 func (w *world) settleBy(turn func()) *world {
 	w.t.Helper()
-	for pass := range 30 {
+	for pass := range 90 {
 		desired, status, stored, uids := w.desired, w.xr["status"], len(w.stored), w.cloud.uids
 		turn()
 		sameObjects := stored == len(w.stored) && uids == w.cloud.uids
@@ -325,7 +339,7 @@ func (w *world) settleBy(turn func()) *world {
 			return w
 		}
 	}
-	w.t.Fatalf("still changing after 30 passes: %v", w.rsp.GetConditions())
+	w.t.Fatalf("still changing after 90 passes: %v", w.rsp.GetConditions())
 	return w
 }
 

@@ -9,7 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/rest"
+	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"leasehold.dev/leasehold/test/standin/managed"
@@ -17,19 +17,10 @@ import (
 
 var objectResource = schema.GroupVersionResource{Group: "kubernetes.m.crossplane.io", Version: "v1alpha1", Resource: "objects"}
 
-// Connect sets the cluster that a provider-kubernetes ProviderConfig connects to.
-func (p *Providers) Connect(providerConfig string, cluster *rest.Config) error {
-	c, err := client.New(cluster, client.Options{})
-	if err != nil {
-		return fmt.Errorf("cannot make a client for %s: %w", providerConfig, err)
-	}
-	p.objects.clusters.Store(providerConfig, c)
-	return nil
-}
-
 // objects stands in for provider-kubernetes.
 type objects struct {
-	// clusters holds a client.Client for each ProviderConfig name.
+	hub dynamic.Interface
+	// clusters holds a client.Client for each ProviderConfig name, and for each EKS endpoint.
 	clusters sync.Map
 }
 
@@ -108,15 +99,15 @@ func (o *objects) withdraw(ctx context.Context, mr *unstructured.Unstructured) (
 
 func (o *objects) observe(ctx context.Context, mr *unstructured.Unstructured) (*delivery, error) {
 	name, _, _ := unstructured.NestedString(mr.Object, "spec", "providerConfigRef", "name")
-	cluster, ok := o.clusters.Load(name)
-	if !ok {
-		return nil, fmt.Errorf("connect failed: cannot get ClusterProviderConfig %q: not found", name)
+	cluster, err := o.connect(ctx, name)
+	if err != nil {
+		return nil, fmt.Errorf("connect failed: %w", err)
 	}
 	manifest, found, err := unstructured.NestedMap(mr.Object, "spec", "forProvider", "manifest")
 	if !found {
 		return nil, errors.Join(errors.New("cannot read spec.forProvider.manifest"), err)
 	}
-	d := &delivery{cluster: cluster.(client.Client), manifest: &unstructured.Unstructured{Object: manifest}, live: &unstructured.Unstructured{}}
+	d := &delivery{cluster: cluster, manifest: &unstructured.Unstructured{Object: manifest}, live: &unstructured.Unstructured{}}
 	d.live.SetGroupVersionKind(d.manifest.GroupVersionKind())
 	switch err := d.cluster.Get(ctx, client.ObjectKeyFromObject(d.manifest), d.live); {
 	case apierrors.IsNotFound(err):

@@ -54,6 +54,7 @@ type Providers struct {
 	queue     workqueue.TypedRateLimitingInterface[item]
 	externals map[schema.GroupVersionResource]external
 	objects   *objects
+	releases  *releases
 	cancel    context.CancelFunc
 	working   sync.WaitGroup
 }
@@ -74,9 +75,10 @@ func Start(ctx context.Context, hub *rest.Config, cloud AWS) (*Providers, error)
 		hub:       client,
 		informers: dynamicinformer.NewDynamicSharedInformerFactory(client, 0),
 		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[item](100*time.Millisecond, time.Second)),
-		objects:   &objects{},
+		objects:   &objects{hub: client},
+		releases:  &releases{},
 	}
-	p.externals = map[schema.GroupVersionResource]external{objectResource: p.objects, releaseResource: releases{}}
+	p.externals = map[schema.GroupVersionResource]external{objectResource: p.objects, releaseResource: p.releases}
 	for _, kind := range standin.Kinds() {
 		p.externals[kind.Resource()] = aws{cloud: cloud}
 	}

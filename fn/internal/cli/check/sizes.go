@@ -25,7 +25,9 @@ const (
 	storedSize = 3 << 10
 	// clusterSize is for a cluster's references to its resources, and for the role and access entry that a Team has there.
 	clusterSize = 9 << 10
-	// referenceSize is for the reference to each of a tool's resources.
+	// createdResources is the most that a created cluster has besides, with three zones and 16 administrators.
+	createdResources = 130
+	// referenceSize is for the reference to each of those, and of a tool's resources.
 	referenceSize = 256
 )
 
@@ -41,6 +43,9 @@ func recordSize(r *declared.Record) int {
 	for _, tool := range r.Cluster.Spec.Tools {
 		const roleAndAssociation = 2
 		size += referenceSize * (roleAndAssociation + len(tool.PolicyARNs))
+	}
+	if r.Cluster.Spec.Create != nil {
+		size += referenceSize * createdResources
 	}
 	return size + clusterSize
 }

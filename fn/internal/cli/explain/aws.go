@@ -20,7 +20,7 @@ type Nodes struct {
 
 // describeAWS adds what the tenant's records decide about its place in AWS.
 func (e *Explanation) describeAWS(t *model.Tenant) {
-	e.Tags = t.Tags
+	e.Tags, e.CreatedCluster = t.Tags, t.Cluster.IsCreated()
 	if t.OwnsNodes() {
 		node := t.Cluster.NodeType()
 		e.Nodes = &Nodes{InstanceType: node.Name, AMIType: node.AMIType, MaxSize: isolation.MostNodes(t)}
@@ -32,6 +32,10 @@ func (e *Explanation) describeAWS(t *model.Tenant) {
 
 func (e *Explanation) awsItems() []page.Item {
 	var items []page.Item
+	if e.CreatedCluster {
+		items = append(items, page.Item{Label: "Cluster", Text: "Leasehold creates it, so its IDs here are placeholders, and AWS adds the ranges of S3 and DynamoDB to its endpoints; " +
+			"see explain --cluster " + e.Cluster})
+	}
 	if e.Nodes != nil {
 		items = append(items, page.Item{Label: "Nodes", Text: fmt.Sprintf("up to %d of %s, running %s", e.Nodes.MaxSize, e.Nodes.InstanceType, e.Nodes.AMIType)})
 	}

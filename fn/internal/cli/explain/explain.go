@@ -1,4 +1,4 @@
-// Package explain describes one tenant: who reaches what, and the evidence for each control.
+// Package explain describes one tenant or cluster: who reaches what, and the evidence for each control.
 package explain
 
 import (
@@ -13,9 +13,11 @@ import (
 
 // An Explanation describes a tenant as it would be if it were created now.
 type Explanation struct {
-	Tenant         string                  `json:"tenant"`
-	Namespace      string                  `json:"namespace"`
-	Cluster        string                  `json:"cluster"`
+	Tenant    string `json:"tenant"`
+	Namespace string `json:"namespace"`
+	Cluster   string `json:"cluster"`
+	// CreatedCluster means that its record creates the cluster, so the IDs of the network here are placeholders.
+	CreatedCluster bool                    `json:"createdCluster,omitempty"`
 	ComplianceTier v1alpha1.ComplianceTier `json:"complianceTier"`
 	Environment    v1alpha1.Environment    `json:"environment"`
 	Isolation      v1alpha1.Isolation      `json:"isolation"`

@@ -68,7 +68,7 @@ func (k Known) stored(r *declared.Record) map[string]any {
 	}
 	var stored map[string]any
 	apply := func(version *declared.Record) {
-		if stored == nil || len(r.Kind.XRD.Edit(stored, version.Object.Value)) == 0 {
+		if stored == nil || len(editProblems(stored, version)) == 0 {
 			stored = version.Object.Value
 		}
 	}

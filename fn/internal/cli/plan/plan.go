@@ -132,6 +132,7 @@ func Make(base, head *declared.Set, known Known) *Plan {
 	}
 	records, refused, applied := compareRecords(base, head, known)
 	p.Records, p.Problems = append(p.Records, records...), append(p.Problems, refused...)
+	p.DataAtRisk = slices.ContainsFunc(records, func(r *Record) bool { return r.Effects.atRisk() })
 	c := comparison{base: base, head: applied, records: records, known: known}
 	tenants := c.tenants(found.Problems)
 	joinMoves(tenants)

@@ -12,6 +12,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/load"
 	"leasehold.dev/leasehold/fn/internal/core/model"
+	"leasehold.dev/leasehold/fn/internal/core/problem"
 	"leasehold.dev/leasehold/fn/internal/pipeline"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 )
@@ -24,6 +25,8 @@ type Record struct {
 	// Hub is set if the tree has overlays for several hubs.
 	Hub     string   `json:"hub,omitempty"`
 	Changes []string `json:"changes,omitempty"`
+	// Effects say what happens to a cluster that the record creates.
+	Effects changes `json:"effects,omitempty"`
 	// Reaches names the running tenants that come out differently because of it.
 	Reaches []string `json:"reaches,omitempty"`
 
@@ -52,6 +55,12 @@ func compareRecords(base, head *declared.Set, known Known) (records []*Record, r
 				r.Action, refused = Refuse, append(refused, problems...)
 				applied.Records, is = replace(applied.Records, is, was), was
 			}
+		}
+		if was == nil && is.Cluster != nil {
+			refused = append(refused, is.Object.Problems(creationRefusals(nil, is.Cluster))...)
+		}
+		if r.Action != Refuse {
+			r.Effects = clusterEffects(was, is)
 		}
 		r.undone = sync.OnceValue(func() *admit.Platform { return declared.NewPlatform(replace(applied.Records, is, was)) })
 		records = append(records, r)
@@ -123,12 +132,17 @@ func mayBeDeleted(r *declared.Record) bool {
 func refusals(was, is *declared.Record, known Known) []load.Problem {
 	switch {
 	case is != nil:
-		return is.Object.Problems(is.Kind.XRD.Edit(known.stored(was), is.Object.Value))
+		return is.Object.Problems(editProblems(known.stored(was), is))
 	case mayBeDeleted(was):
 		return nil
 	}
 	return []load.Problem{was.Object.Problem("metadata.annotations",
 		"lacks "+v1alpha1.AnnotationAllowDeletion+", so this record cannot be deleted; put it back with that annotation, and delete it in a later change")}
+}
+
+// editProblems returns what the API server or the function would refuse if a record replaced the stored one.
+func editProblems(stored map[string]any, is *declared.Record) problem.List {
+	return append(is.Kind.XRD.Edit(stored, is.Object.Value), creationRefusals(stored, is.Cluster)...).Sorted()
 }
 
 // reachedBy returns the records whose edits affect a tenant. It reverts each edit in turn, and sees whether the tenant comes out differently.

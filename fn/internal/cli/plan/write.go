@@ -67,7 +67,7 @@ func (p *Plan) summary() string {
 }
 
 func (p *Plan) risks() []string {
-	var risks []string
+	risks := clusterRisks(p.Records)
 	for _, risk := range []struct {
 		of         Type
 		possible   bool
@@ -136,6 +136,9 @@ func (t *Tenant) write(out page.Page, alike []string) {
 func (r *Record) write(out page.Page) {
 	out.Heading(r.String() + onHub(r.Hub) + " (" + string(r.Action) + ")")
 	var items []page.Item
+	for _, c := range worstFirst(r.Effects, Change.tone) {
+		items = append(items, page.Item{Tone: c.tone(), Label: string(c.Type), Text: c.Subject + ": " + c.Detail})
+	}
 	for _, change := range r.Changes {
 		items = append(items, page.Item{Label: string(Changed), Text: change})
 	}

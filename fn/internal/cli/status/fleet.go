@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/page"
 	"leasehold.dev/leasehold/fn/internal/cli/state"
@@ -90,6 +92,7 @@ func FleetOf(export *state.Export) *Fleet {
 	for _, o := range export.Records {
 		var found findings
 		found.ofObject(o)
+		found.ofCreation(o)
 		found.unready(o)
 		if len(found) > 0 {
 			fleet.Records = append(fleet.Records, &Record{Kind: o.Kind, Name: o.Metadata.Name, Findings: found})
@@ -145,6 +148,17 @@ func (f *findings) ofObject(o *state.Object) {
 func (f *findings) unready(o *state.Object) {
 	if ready := o.Condition(state.ConditionReady); len(*f) == 0 && ready.Status != "True" {
 		f.add(Waiting, "Ready is %s: %s", cmp.Or(ready.Status, "not set"), ready.Why())
+	}
+}
+
+// ofCreation adds the step that a created cluster is on, unless it is at rest.
+func (f *findings) ofCreation(o *state.Object) {
+	text := func(path ...string) string {
+		value, _, _ := unstructured.NestedString(o.Value, append([]string{"status"}, path...)...)
+		return value
+	}
+	if phase := text("creation", "phase"); phase != "" && phase != string(v1alpha1.ClusterReady) {
+		f.add(Waiting, "%s: %s", phase, cmp.Or(text("message"), "step "+text("creation", "step")))
 	}
 }
 

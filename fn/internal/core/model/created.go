@@ -37,12 +37,25 @@ const (
 	KeyNodeRole = "role/nodes"
 )
 
-// These are the versions that gitops.install installs. Flux Operator's two charts have its version, and the Argo CD chart holds Argo CD 3.4.3.
+// These are the versions that gitops.install installs. Flux Operator's two charts have its version.
 const (
 	FluxOperatorVersion = "0.53.0"
 	FluxVersion         = "2.9.0"
 	ArgoCDChart         = "9.5.21"
+	// ArgoCDVersion is the version that ArgoCDChart holds.
+	ArgoCDVersion = "3.4.3"
 )
+
+// InstalledEngine describes the engine that a record installs. It is empty if the record installs none.
+func InstalledEngine(engine *v1alpha1.GitOps) string {
+	switch {
+	case engine == nil || !engine.Install:
+		return ""
+	case engine.Engine == v1alpha1.ArgoCD:
+		return "Argo CD " + ArgoCDVersion + " in " + engine.Namespace
+	}
+	return "Flux " + FluxVersion + " in " + engine.Namespace
+}
 
 // These are the add-ons of a created cluster.
 const (

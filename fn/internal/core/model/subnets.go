@@ -72,3 +72,17 @@ func EndpointSubnets(vpc *v1alpha1.NewVPC) []string {
 	}
 	return cidrs
 }
+
+// These are the services that a tenant's pods call for its stores and its identity. An egress allow-list reaches AWS only through their endpoints.
+var (
+	GatewayServices   = []string{"dynamodb", "s3"}
+	InterfaceServices = []string{"secretsmanager", "sns", "sqs", "sts"}
+)
+
+// NATGateways returns how many of a created VPC's zones have a NAT gateway.
+func NATGateways(vpc *v1alpha1.NewVPC) int {
+	if vpc.NAT == v1alpha1.NATPerZone {
+		return len(vpc.Zones)
+	}
+	return 1
+}

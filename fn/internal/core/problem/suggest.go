@@ -45,3 +45,12 @@ var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // Fold returns a word in lowercase and without separators, for comparing spellings.
 func Fold(word string) string { return strings.ToLower(separators.Replace(word)) }
+
+// FirstFew joins the first items of a list, and counts the rest.
+func FirstFew(items []string, separator string) string {
+	const few = 4
+	if len(items) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], separator), len(items)-few)
+	}
+	return strings.Join(items, separator)
+}

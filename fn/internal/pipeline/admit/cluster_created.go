@@ -75,3 +75,15 @@ func (c *Cluster) isTornDown() bool {
 	status := c.State.Creation
 	return status != nil && (status.Phase == v1alpha1.ClusterTearingDown || status.Phase == v1alpha1.ClusterDecommissioned)
 }
+
+// TeardownProblems returns the reasons why a record that is decommissioning may not delete anything yet.
+func TeardownProblems(armed bool, tenants []string) problem.List {
+	var found problem.List
+	if !armed {
+		found.Add("spec.create.lifecycle", `"decommissioning" came before the cluster was armed, so nothing is created or deleted; set it to active, and wait for status.creation.armed`)
+	}
+	if len(tenants) > 0 {
+		found.Add("spec.create.lifecycle", `"decommissioning" waits for the tenants on the cluster (%s); off-board them, or set it to active`, problem.FirstFew(tenants, ", "))
+	}
+	return found
+}

@@ -2,9 +2,7 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/observed"
@@ -64,9 +62,9 @@ const failureSeparator = "; "
 func (p Progress) Message() string {
 	switch {
 	case len(p.Failures) > 0:
-		return FirstFew(p.Failures, failureSeparator)
+		return problem.FirstFew(p.Failures, failureSeparator)
 	case len(p.Awaited) > 0:
-		return "waiting for " + FirstFew(p.Awaited, ", ")
+		return "waiting for " + problem.FirstFew(p.Awaited, ", ")
 	}
 	return ""
 }
@@ -117,13 +115,4 @@ func (v View) cause(r *resource.Resource) string {
 		return r.Key + " (" + Steady(health.Delay) + ")"
 	}
 	return r.Key
-}
-
-// FirstFew joins the first items of a list, and counts the rest.
-func FirstFew(items []string, separator string) string {
-	const few = 4
-	if len(items) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], separator), len(items)-few)
-	}
-	return strings.Join(items, separator)
 }

@@ -52,7 +52,7 @@ func parsePins(list string) []pin {
 		case strings.HasPrefix(line, "["):
 			folder, source = strings.Trim(words[0], "[]"), words[1]
 		default:
-			pins = append(pins, pin{local: filepath.Join(folder, words[1]), remote: source + "/" + words[1], sha256: words[0]})
+			pins = append(pins, pin{local: filepath.Join(folder, words[len(words)-1]), remote: source + "/" + words[1], sha256: words[0]})
 		}
 	}
 	return pins

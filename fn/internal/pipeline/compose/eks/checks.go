@@ -5,6 +5,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 	"leasehold.dev/leasehold/fn/internal/core/tags"
 )
@@ -12,8 +13,8 @@ import (
 const (
 	keyLookUp   = "eks-lookup"
 	keyLogGroup = "log-group"
-	// logDays is how long the control plane's logs are kept. PCI DSS asks for a year.
-	logDays = 365
+	// LogDays is how long the control plane's logs are kept. PCI DSS asks for a year.
+	LogDays = 365
 )
 
 // checks composes the first step, which learns what AWS already has under the cluster's name. Nothing that is billed is created before it is ready.
@@ -41,16 +42,17 @@ func (c *Creation) lookUp() resource.Resource {
 	return r
 }
 
-func (c *Creation) logGroupName() string { return "/aws/eks/" + c.Cluster.AWS.ClusterName + "/cluster" }
+// LogGroupName returns the name of the log group that EKS writes a cluster's logs to.
+func LogGroupName(c model.Cluster) string { return "/aws/eks/" + c.AWS.ClusterName + "/cluster" }
 
 // logGroup composes the log group, whose tags hold the inventory. The provider may not change a group until its tags have been read and trusted.
 func (c *Creation) logGroup() resource.Resource {
 	seen := c.f.Observed.Get(keyLogGroup)
-	group := &aws.LogGroup{Region: c.Cluster.AWS.Region, RetentionInDays: logDays, Tags: tags.Merge(c.f.Tags, c.inventory.tags())}
+	group := &aws.LogGroup{Region: c.Cluster.AWS.Region, RetentionInDays: LogDays, Tags: tags.Merge(c.f.Tags, c.inventory.tags())}
 	if c.lacksVPC() && !c.Preview && !c.Cluster.Decommissioning() {
 		group.Tags[tagCreatingVPC] = c.RecordUID
 	}
-	r := c.named(keyLogGroup, c.logGroupName(), group)
+	r := c.named(keyLogGroup, LogGroupName(c.Cluster), group)
 	if c.Armed {
 		r.Annotate(v1alpha1.AnnotationArmed, "true")
 	}
@@ -72,11 +74,11 @@ func (c *Creation) lacksVPC() bool { return c.Cluster.Create.VPC != nil && c.ass
 // whyNotOurs says why a log group with some tags shows that the record must not go on. It is empty if the record may.
 func (c *Creation) whyNotOurs(inAWS aws.Tags) string {
 	place := c.Cluster.AWS
-	target := fmt.Sprintf("--region %s --resource-arn %s", place.Region, c.Cluster.ARN("logs", "log-group:"+c.logGroupName()))
+	target := fmt.Sprintf("--region %s --resource-arn %s", place.Region, c.Cluster.ARN("logs", "log-group:"+LogGroupName(c.Cluster)))
 	switch owner, creator := inAWS[v1alpha1.LabelCluster], inAWS[tagCreatingVPC]; {
 	case owner != c.Cluster.Name:
 		return fmt.Sprintf("log group %s is left from a cluster that no record called %s created; delete it, or keep its logs with `aws logs tag-resource %s --tags %s=%s`",
-			c.logGroupName(), c.Cluster.Name, target, v1alpha1.LabelCluster, c.Cluster.Name)
+			LogGroupName(c.Cluster), c.Cluster.Name, target, v1alpha1.LabelCluster, c.Cluster.Name)
 	case !c.lacksVPC() || c.f.Observed.Has(keyVPC):
 		return ""
 	case c.f.Observed.Get(keyLookUp).Exists():

@@ -15,12 +15,6 @@ const (
 	https            = 443
 )
 
-// These are the services that a tenant's pods call for its stores and its identity. An egress allow-list reaches AWS only through their endpoints.
-var (
-	gatewayServices   = []string{"dynamodb", "s3"}
-	interfaceServices = []string{"secretsmanager", "sns", "sqs", "sts"}
-)
-
 // gateways composes the ways out of a VPC, and publishes the VPC once all that tenants need of it is known.
 func (c *Creation) gateways() []resource.Resource {
 	vpc := c.Cluster.Create.VPC
@@ -30,7 +24,7 @@ func (c *Creation) gateways() []resource.Resource {
 	all := slices.Concat(c.nat(vpc), c.interfaceEndpoints(vpc))
 	facts := &v1alpha1.CreatedVPC{ID: c.id("vpc", keyVPC), SubnetIDs: c.subnetIDs(), EndpointCIDRs: model.EndpointSubnets(vpc)}
 	known := facts.ID != "" && !slices.Contains(facts.SubnetIDs, "")
-	for _, service := range gatewayServices {
+	for _, service := range model.GatewayServices {
 		endpoint := c.endpoint(service, "Gateway")
 		ranges := observed.AtProvider[aws.VPCEndpointObservation](c.f.Observed.Get(endpoint.Key)).CIDRBlocks
 		if len(ranges) == 0 {
@@ -56,7 +50,7 @@ func (c *Creation) nat(vpc *v1alpha1.NewVPC) []resource.Resource {
 	region, gateway := c.Cluster.AWS.Region, ""
 	for i, zone := range vpc.Zones {
 		// When the VPC gains gateways, a route keeps to the first zone's until its own works.
-		if own := "nat/" + zone; i == 0 || vpc.NAT == v1alpha1.NATPerZone {
+		if own := "nat/" + zone; i < model.NATGateways(vpc) {
 			address := own + "/address"
 			nat := c.byID(own, &aws.NATGateway{
 				Region: region, SubnetID: c.id("subnet", model.SubnetKey(model.PublicSubnet, zone)), AllocationID: c.id("eipalloc", address), Tags: c.tags(own),
@@ -83,7 +77,7 @@ func (c *Creation) interfaceEndpoints(vpc *v1alpha1.NewVPC) []resource.Resource 
 			Region: region, SecurityGroupID: group, CIDRIPv4: vpc.CIDR, IPProtocol: "tcp", FromPort: https, ToPort: https, Tags: c.f.Tags,
 		}, keyEndpointGroup),
 	}
-	for _, service := range interfaceServices {
+	for _, service := range model.InterfaceServices {
 		endpoint := c.endpoint(service, "Interface")
 		id := c.id("vpce", endpoint.Key)
 		all = append(all, endpoint, c.byID(endpoint.Key+"/group",

@@ -1,0 +1,5 @@
+apiVersion: leasehold.dev/v1alpha1
+kind: Team
+metadata: {name: care}
+spec:
+  complianceTiers: [hipaa]
