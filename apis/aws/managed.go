@@ -28,7 +28,7 @@ func (k Kind) CRD() string {
 	switch {
 	case strings.HasSuffix(plural, "s"):
 		plural += "e"
-	case strings.HasSuffix(plural, "y") && !strings.HasSuffix(plural, "ey"):
+	case strings.HasSuffix(plural, "y") && !strings.HasSuffix(plural, "ey") && !strings.HasSuffix(plural, "ay"):
 		plural = strings.TrimSuffix(plural, "y") + "ie"
 	}
 	return plural + "s." + k.Group()

@@ -14,8 +14,8 @@ spec:
     - groups.cloudwatchlogs.aws.m.upbound.io
     - tables.dynamodb.aws.m.upbound.io
     - eips.ec2.aws.m.upbound.io
-    - internetgatewaies.ec2.aws.m.upbound.io
-    - natgatewaies.ec2.aws.m.upbound.io
+    - internetgateways.ec2.aws.m.upbound.io
+    - natgateways.ec2.aws.m.upbound.io
     - routes.ec2.aws.m.upbound.io
     - routetableassociations.ec2.aws.m.upbound.io
     - routetables.ec2.aws.m.upbound.io
