@@ -154,8 +154,9 @@ var freeze = flag.Bool("freeze", false, "add new keys to testdata/frozen-names.t
 // emitted, an upgrade would replace that resource, so -freeze only adds lines.
 func TestKeysAndNamesNeverChange(t *testing.T) {
 	const file = "testdata/frozen-names.txt"
-	now := map[string]bool{}
-	for name, w := range variety(t) {
+	now, worlds := map[string]bool{}, variety(t)
+	worlds["created"] = created(t)
+	for name, w := range worlds {
 		if strings.HasSuffix(name, "/vcluster") || strings.HasSuffix(name, "/standard") || strings.HasPrefix(name, "pci/") {
 			continue
 		}

@@ -27,7 +27,6 @@ import (
 var neverSet = map[schema.GroupVersionKind][]string{
 	groupVersionKind(aws.DBCluster{}):                               {"spec.forProvider.availabilityZones"},
 	groupVersionKind(aws.DBInstance{}):                              {"spec.forProvider.engineVersion"},
-	groupVersionKind(aws.SecurityGroupIngressRule{}):                {"spec.forProvider.cidrIpv4"},
 	{Group: "argoproj.io", Version: "v1alpha1", Kind: "AppProject"}: {"spec.clusterResourceWhitelist"},
 }
 

@@ -14,13 +14,15 @@ import (
 func TestInstallActivatesAndLetsCrossplaneManageEveryKindThatIsEmitted(t *testing.T) {
 	activated := read("package/install/activation.yaml")[0].texts("spec.activate")
 	rules := slices.Concat(read("package/install/crossplane-rbac.yaml")[0].objects("rules"), read("package/install/optional/profile-rbac.yaml")[0].objects("rules"))
-	checked := tenant(t).asRecord("dev")
+	local := tenant(t).asRecord("dev")
 
 	managed := map[string]bool{}
 	worlds := variety(t)
 	worlds["observed issuer"] = tenant(t).editRecord("dev", "identity: irsa").asRecord("dev")
 	worlds["vault policy"] = atTier(t, "hipaa", everyKind).editRecord("dev", withVaultPolicy)
-	for _, w := range worlds {
+	worlds["created"] = created(t)
+	for name, w := range worlds {
+		checked := map[bool]*world{true: w, false: local}[name == "created"]
 		for _, o := range w.previewed().desired {
 			kind := o.unstructured().GroupVersionKind()
 			resource, _ := meta.UnsafeGuessKindToResource(kind)
@@ -33,7 +35,8 @@ func TestInstallActivatesAndLetsCrossplaneManageEveryKindThatIsEmitted(t *testin
 			if o.get("spec.forProvider") != nil {
 				managed[crd] = true
 			}
-			if !slices.ContainsFunc(rules, func(rule object) bool {
+			// Crossplane's own role covers Secrets.
+			if kind.Kind != "Secret" && !slices.ContainsFunc(rules, func(rule object) bool {
 				resources := rule.texts("resources")
 				return slices.Contains(rule.texts("apiGroups"), kind.Group) && slices.Contains(rule.texts("verbs"), "patch") &&
 					(resources[0] == "*" || slices.Contains(resources, resource.Resource))

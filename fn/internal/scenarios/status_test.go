@@ -104,3 +104,13 @@ func TestAStoreKeptAtAHigherTierBlocksARollbackAndIsNotPlannedAway(t *testing.T)
 	raised := plan.Make(base, w.edit("complianceTier: elevated").asTree(), plan.Known{State: export})
 	expectEqual(t, "problems once the tier is raised", 0, len(raised.Problems))
 }
+
+func TestTheIDsOfACreatedClusterAreNoChangeToPlanAndBlockARollback(t *testing.T) {
+	w := created(t).mustBeReady().place("datastores: [{name: db, kind: relational}, {name: hot, kind: cache}]").mustBeReady()
+	export := w.asExport()
+	w.records = read("examples/created-cluster/platform/*.yaml")
+	w.editRecord("health", "providerConfigs: {cluster: health-cluster}")
+	p := plan.Make(w.asTree(), w.asTree(), plan.Known{State: export})
+	expectEqual(t, "problems and tenants in the plan", 0, len(p.Problems)+len(p.Tenants))
+	expectText(t, fmt.Sprint(status.RollbackOf(export).Blockers), "provision")
+}
