@@ -98,10 +98,11 @@ func (c *created) isIn(phase v1alpha1.ClusterPhase) error {
 	return nil
 }
 
-// reach waits until the record is in a phase, and a pass of Crossplane changes nothing.
+// reach waits until the record is in a phase, and a pass of Crossplane changes nothing. A failed operation ends the test at once.
 func (c *created) reach(phase v1alpha1.ClusterPhase) *created {
 	c.t.Helper()
 	eventually(c.t, "the record is "+string(phase)+" and at rest", func() error {
+		must(c.t, noneFailed(c.operations()))
 		if err := c.isIn(phase); err != nil {
 			return err
 		}
@@ -217,7 +218,6 @@ func (c *created) noneRefused() {
 			c.t.Errorf("AWS refused %.400s: %s", call, call.ErrorMessage)
 		}
 	}
-	must(c.t, noneFailed(c.operations()))
 }
 
 // inOrder fails the test unless the operations on each kind, or key, all ended before the first on the next began.

@@ -44,6 +44,7 @@ type Cluster struct {
 }
 
 // AddCluster seeds an account in the emulator, registers its cluster, and waits until the record is Ready. Add the local one first.
+// It does not wait for a record that creates its cluster.
 func (p *Platform) AddCluster(ctx context.Context, options ClusterOptions) (*Cluster, error) {
 	c, err := p.prepareCluster(ctx, options)
 	if err != nil {
@@ -51,6 +52,9 @@ func (p *Platform) AddCluster(ctx context.Context, options ClusterOptions) (*Clu
 	}
 	if err := controlplane.Poll(ctx, func() error { return p.Hub.Apply(ctx, c.Record) }); err != nil {
 		return nil, err
+	}
+	if options.Create != nil {
+		return c, nil
 	}
 	return c, p.Hub.WaitFor(ctx, c.Record, "Ready")
 }
