@@ -101,7 +101,11 @@ func (c *bootstrapCommand) Run(ctx context.Context, s Streams) error {
 	if c.Output != "json" {
 		return c.printSetup(s, set, r.Cluster.Model())
 	}
-	policies, missing := bootstrap.For(r.Cluster.Model(), setup.ScopeAmong(c.scope, r.Cluster.Model(), validClusters(set)))
+	named := r.Cluster.Spec.ProviderConfigs
+	sharing := slices.DeleteFunc(validClusters(set), func(other model.Cluster) bool {
+		return other.ProviderConfigs.Provision != named.Provision && (named.Teardown == "" || other.ProviderConfigs.Teardown != named.Teardown)
+	})
+	policies, missing := bootstrap.For(r.Cluster.Model(), setup.ScopeAmong(c.scope, r.Cluster.Model(), sharing))
 	problems := slices.Concat(r.Object.Problems(r.Cluster.Problems.Then(missing)), check.Repeated(set, r.Object))
 	if len(problems) > 0 {
 		return s.refuse(load.Sorted(problems))

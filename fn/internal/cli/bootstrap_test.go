@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"leasehold.dev/leasehold/fn/internal/cli/clitest"
 	"leasehold.dev/leasehold/test/upstream"
 )
 
@@ -153,6 +154,8 @@ spec:
 		"aws_eks_access_entry.one_provider-kubernetes":               "",
 	})
 	runLine(t, "", "bootstrap --cluster one .").expect(t, "So they are in JSON.", exitOK, `"teardownClusters"`, `cluster/two"`)
+	clitest.Write(t, ".", clitest.Files{"platform/three.yaml": strings.NewReplacer(": provision", ": own", ": teardown", ": own-teardown").Replace(created("three").to)})
+	expectSame(t, "a cluster with credentials of its own is named", false, strings.Contains(runLine(t, "", "bootstrap --cluster one .").stdout, "cluster/three"))
 	runLine(t, "", "bootstrap -o kubernetes .").expect(t, "The hub's roles are not administrators.", exitOK, "spec.create.adminARNs: lacks arn:aws:iam::111122223333:role/leasehold-dev-provider-helm")
 }
 

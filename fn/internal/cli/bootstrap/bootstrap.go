@@ -56,7 +56,7 @@ func For(c model.Cluster, scope Scope) (Policies, problem.List) {
 		policies.Provision, policies.TeardownClusters = &creating, &deleting
 		// The other is always shorter.
 		if size := len(iam.Document(creating.Statement...)); size > iam.ManagedLimit {
-			problems.Add("", "the policy provision would have %d characters, and IAM allows %d; it names each cluster that is created in the account and region, so create this one in another",
+			problems.Add("", "the policy provision would have %d characters, and IAM allows %d; it names each created cluster that shares a provision or teardown credential, so give this one credentials of its own",
 				size, iam.ManagedLimit)
 		}
 	}

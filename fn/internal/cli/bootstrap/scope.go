@@ -18,7 +18,7 @@ type Scope struct {
 	NamePrefix string
 	// Owned holds further ARNs or patterns.
 	Owned []string
-	// Created holds the EKS names of the clusters that other records create in the same account and region.
+	// Created holds the EKS names of the clusters that other records create with the same credentials.
 	Created []string
 }
 
