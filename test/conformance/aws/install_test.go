@@ -112,11 +112,15 @@ func connectProvider(in *installer) map[string]authorize.Role {
 	images := get(t, controlplane.Ref("pkg.crossplane.io/v1beta1", "ImageConfig", "", "leasehold-provider-aws"))
 	runtime := get(t, controlplane.Ref("pkg.crossplane.io/v1beta1", "DeploymentRuntimeConfig", "", text(images, "spec.runtime.configRef.name")))
 	account := get(t, controlplane.Ref("v1", "ServiceAccount", "crossplane-system", text(runtime, "spec.deploymentTemplate.spec.template.spec.serviceAccountName")))
-	var found struct{ Associations []struct{ RoleArn string } }
+	var found struct {
+		Associations []struct{ AssociationID string }
+		Association  struct{ RoleArn string }
+	}
 	callAWS(t, in.account, "eks", "ListPodIdentityAssociations",
 		map[string]string{"clusterName": seeded.Name, "namespace": account.GetNamespace(), "serviceAccount": account.GetName()}, &found)
 	must(t, expect(len(found.Associations) == 1, "the ServiceAccount %s has the associations %v", account.GetName(), found))
-	pods := in.role(found.Associations[0].RoleArn)
+	callAWS(t, in.account, "eks", "DescribePodIdentityAssociation", map[string]string{"clusterName": seeded.Name, "associationId": found.Associations[0].AssociationID}, &found)
+	pods := in.role(found.Association.RoleArn)
 	must(t, expect(strings.Contains(pods.trust, seeded.ARN) && strings.Contains(pods.trust, `"`+account.GetName()+`"`), "the pods' role trusts %s", pods.trust))
 
 	configs, err := lab.Hub.List(t.Context(), "aws.m.upbound.io/v1beta1", "ClusterProviderConfig")
