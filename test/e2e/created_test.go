@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/hack/manifests"
 	"leasehold.dev/leasehold/test/controlplane"
@@ -31,6 +33,8 @@ func applyCreatedExample(t *testing.T) *createdCluster {
 		must(t, err)
 		objects = append(objects, read...)
 	}
+	// The hub of these tests is in the lower zone.
+	must(t, unstructured.SetNestedField(objects[0].Object, "lower", "spec", "zone"))
 	tm := &team{t: t, name: "care"}
 	c := &createdCluster{t: t, team: tm, record: objects[0], tenant: &tenant{t: t, team: tm, claim: objects[2], namespace: "team-care-records"}}
 	must(t, hub.Apply(t.Context(), append([]*object{namespace("care")}, objects...)...))
