@@ -240,3 +240,10 @@ func (c *Cloud) Remove(serial int) {
 	defer c.mu.Unlock()
 	maps.DeleteFunc(c.entries, func(_ address, e *Entry) bool { return e.Serial == serial })
 }
+
+// AddAccount makes a ProviderConfig's name stand for a credential in an account.
+func (c *Cloud) AddAccount(providerConfig string, account Account) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.accounts[providerConfig] = account
+}

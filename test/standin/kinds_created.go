@@ -74,7 +74,7 @@ func (c *Cloud) inUse(e *Entry, by Kind, path string) error {
 func createdClusterKinds() map[Kind]rules {
 	ofCluster := reference{path: "clusterName", to: EKSCluster, onDelete: vanishesWithIt}
 	return map[Kind]rules{
-		LogGroup: {access: access{write: []string{"provision"}}, arn: arnOf("logs", "log-group:")},
+		LogGroup: {access: access{write: provisioned.write}, arn: arnOf("logs", "log-group:")},
 		EKSCluster: {
 			access:       access{write: clusterOrProvision.write, destroy: provisioned.destroy},
 			immutable:    []string{"roleArn", "bootstrapSelfManagedAddons"},

@@ -71,8 +71,8 @@ func TestCheckKnowsWhatACreatedClusterNeeds(t *testing.T) {
 	run(t, "check", "--strict", ".").expect(t, "A tenant needs no ID of its cluster's.", exitOK)
 	run(t, "render", "--records", ".").expect(t, "The record's resources are shown at once.", exitOK, "kind: NATGateway", "vpcId: vpc-00000000000", "name: flux-instance")
 
-	enter(t, addFar, far("    publicAccessCIDRs: [203.0.113.7/32]\n", ""), far("10.20.", "10.10."))
-	run(t, "check", ".").expect(t, "A private API needs a route.", exitOK, "the hub needs a route", "cannot be peered")
+	enter(t, addFar, far("    publicAccessCIDRs: [203.0.113.7/32]\n", ""), far("10.20.", "10.10."), far("1.35", "1.33"))
+	run(t, "check", ".").expect(t, "A private API needs a route.", exitOK, "the hub needs a route", "cannot be peered", "older than Flux")
 
 	enter(t, addFar, armFar, tearFar, demoOnFar)
 	run(t, "check", ".").expect(t, "A tenant holds up a teardown.", exitInvalid, `"far" is being decommissioned`)

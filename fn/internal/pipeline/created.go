@@ -91,10 +91,14 @@ func runCreated(r *Request, c model.Cluster, f *resource.Factory, composed *clus
 		cluster.AwaitCRDs(r.missingCRDs, step.Resources)
 	}
 	var removal *eks.Removal
+	obstacle := creation.Obstacle()
+	if creation.Armed && obstacle != "" {
+		creation.Notices = append(creation.Notices, obstacle)
+	}
 	if c.Decommissioning() {
 		creation.Freeze()
 		// A preview has no history, so it cannot tell whether the cluster was armed.
-		if problems = admit.TeardownProblems(creation.Armed || r.Preview, r.occupancy.tenants); len(problems) == 0 && !creation.Protected() && len(r.Observed) > 0 {
+		if problems = admit.TeardownProblems(creation.Armed || r.Preview, r.occupancy.tenants); len(problems) == 0 && obstacle == "" {
 			removal = new(creation.TearDown(len(r.occupancy.leaving) > 0))
 		}
 	}
@@ -110,16 +114,20 @@ func runCreated(r *Request, c model.Cluster, f *resource.Factory, composed *clus
 	}
 	last := observed.As[v1alpha1.CreationStatus](r.Composite, "status", "creation")
 	status.Creation = &v1alpha1.CreationStatus{
-		Phase: v1alpha1.ClusterReady, Armed: creation.Armed && !creation.Protected(), Endpoint: creation.Endpoint, NodeRoleARN: creation.NodeRoleARN,
+		Phase: v1alpha1.ClusterReady, Armed: creation.Armed && obstacle == "", Endpoint: creation.Endpoint, NodeRoleARN: creation.NodeRoleARN,
 		ProviderConfig: eks.ConnectionName(c, r.Observed, r.recordUID()), VPC: cmp.Or(creation.VPC, last.VPC), StoreSecurityGroupIDs: creation.StoreGroups(),
 	}
 	switch {
 	case removal != nil:
+		if len(r.occupancy.leaving) > 0 {
+			// What is still being deleted belongs to the step that dropped it.
+			removal.Step = cmp.Or(last.Step, removal.Step)
+		}
 		out.Settling = describeRemoval(status, *removal, r.occupancy.leaving, view)
 	case current != nil:
 		describeStep(status, c, creation, current, view)
 	case c.Decommissioning() && len(problems) == 0:
-		status.Creation.Step, status.Message = eks.StepCluster, "waiting for AWS to turn deletion protection off"
+		status.Creation.Step, status.Message, out.Settling = eks.StepChecks, obstacle, true
 	default:
 		out.Ready = len(problems) == 0
 		status.Message = strings.Join(slices.DeleteFunc(append(creation.Notices, composed.Notice), func(notice string) bool { return notice == "" }), "; ")

@@ -142,3 +142,52 @@ func TestARecordTakesOverNothingThatItDidNotCreate(t *testing.T) {
 		expectEqual(t, "VPCs", 0, len(w.inAWS(standin.VPC)))
 	}
 }
+
+func TestARecordThatListsLessThanTheLastOneStopsAndSaysWhat(t *testing.T) {
+	t.Parallel()
+	w := created(t, "create: {vpc: {nat: perZone}}").mustBeReady()
+	before, spec := w.inAccount(), w.xr.clone()["spec"]
+	again := w.madeAgain().edit(`create: {vpc: {nat: single}, nodes: {instanceType: m7g.large}, adminARNs: ["arn:aws:iam::111122223333:role/leasehold-provider-helm"]}`)
+	expectText(t, again.settle().message(), "step checks", "create.adminARNs; create.nodes.instanceType, which was m6i.xlarge; create.vpc")
+	again.xr["spec"] = spec
+	expectEqual(t, "AWS", before, again.mustBeReady().inAccount())
+}
+
+func TestACredentialForAnotherAccountMakesNoNetworkAndTearsNothingDown(t *testing.T) {
+	t.Parallel()
+	w := created(t).mustBeReady()
+	vpc := w.only(standin.VPC)
+	// The provider reads with the credential that a resource names now.
+	switchTo := func(credentials string) *world {
+		w.edit("providerConfigs: " + credentials).pass().cloud.RestartProvider()
+		w.runProviders()
+		return w.settle()
+	}
+	w.cloud.AddAccount("other-provision", standin.Account{ID: "999988887777"})
+	w.cloud.AddAccount("other-teardown", standin.Account{ID: "999988887777"})
+	expectText(t, switchTo("{provision: other-provision}").message(), "is not for account 444455556666")
+	expectEqual(t, "the VPC", vpc.Serial, switchTo("{provision: health-provision}").mustBeReady().only(standin.VPC).Serial)
+
+	switchTo("{teardown: other-teardown}").arm()
+	expect(t, w.xr, "status.creation.armed: null")
+	expectText(t, w.decommission().message(), "check that other-teardown is for account 444455556666")
+	w.expectNothingDestroyed(t)
+	expect(t, switchTo("{teardown: health-teardown}").xr, "status.creation.phase: Decommissioned")
+}
+
+func TestATeardownWaitsForAClusterThatIsBeingCreated(t *testing.T) {
+	t.Parallel()
+	w := created(t)
+	finish := w.cloud.Intercept(func(call standin.Call) error {
+		if call.Verb == standin.Create && call.Kind == standin.EKSCluster {
+			return standin.ErrInProgress
+		}
+		return nil
+	})
+	w.settle().edit("create: {deletionPolicy: Delete}").settle()
+	expect(t, w.decommission().xr, "{status.creation.armed: null, status.creation.phase: Provisioning}")
+	w.expectNothingDestroyed(t)
+	finish()
+	w.runProviders()
+	expect(t, w.settle().xr, "status.creation.phase: Decommissioned")
+}

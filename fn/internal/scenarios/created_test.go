@@ -38,6 +38,7 @@ vpcConfig.endpointPublicAccess: false
 enabledClusterLogTypes: [api, audit, authenticator, controllerManager, scheduler]`)
 	expectText(t, w.resource("addon/vpc-cni").text("spec.forProvider.configurationValues"), `"enableNetworkPolicy":"true"`, `"strict"`)
 	expectAt(t, w.xr, "status.creation", "{phase: Ready, vpc.id: "+w.only(standin.VPC).Name+", vpc.endpointCIDRs: [10.20.216.0/21, 10.20.224.0/21, 192.0.2.0/24, 198.51.100.0/24]}")
+	expect(t, w.resource("storage-class"), `spec.forProvider.manifest.parameters.encrypted: "true"`)
 	issuer := w.only(standin.EKSCluster).Issuer()
 	expectEqual(t, "the OIDC provider", issuer, w.only(standin.OIDCProvider).Parameters["url"])
 	expectEqual(t, "cluster-info", strings.TrimPrefix(issuer, "https://"), w.resource("cluster-info/flux-system").text("spec.forProvider.manifest.data.OIDC_PROVIDER"))

@@ -47,6 +47,9 @@ func clusterEffects(was, is *declared.Record) changes {
 		c.add(Warning, subjectCluster, "whatever the teardown has not deleted yet stays in AWS; delete the record only once status.creation.phase is Decommissioned")
 	case after == nil:
 		c.add(Orphaned, subjectCluster, "EKS cluster %s and its network stay in AWS, and are still billed; the hub loses its way in until the same record is created again", before.AWS.ClusterName)
+		if len(before.Tools) > 0 {
+			c.add(Lost, "tools", "their IAM roles are deleted with the record")
+		}
 	case after.Decommissioning() && !before.Decommissioning():
 		c.tornDown(*after)
 	case before.Decommissioning() && !after.Decommissioning():

@@ -41,7 +41,9 @@ const (
 const (
 	FluxOperatorVersion = "0.53.0"
 	FluxVersion         = "2.9.0"
-	ArgoCDChart         = "9.5.21"
+	// FluxKubernetes is the oldest Kubernetes that FluxVersion supports.
+	FluxKubernetes = "1.34"
+	ArgoCDChart    = "9.5.21"
 	// ArgoCDVersion is the version that ArgoCDChart holds.
 	ArgoCDVersion = "3.4.3"
 )

@@ -35,6 +35,9 @@ func checkCreation(c model.Cluster, found, warnings *problem.List) {
 	checkCreatedVPC(c, found)
 	checkAPIAccess(c, found, warnings)
 	checkAddons(create, found)
+	if engine := c.GitOps; engine != nil && engine.Install && engine.Engine == v1alpha1.Flux && model.MinorsBehind(create.Version, model.FluxKubernetes) > 0 {
+		warnings.Add("spec.create.version", "%q is older than Flux %s supports; use %s or later, or install another Flux yourself", create.Version, model.FluxVersion, model.FluxKubernetes)
+	}
 	if _, err := model.ParseInstanceType(create.Nodes.InstanceType); err != nil {
 		found.Add("spec.create.nodes.instanceType", "%.40q %s", create.Nodes.InstanceType, err)
 	}

@@ -25,12 +25,14 @@ const (
 	kubeconfigEntry     = "kubeconfig"
 )
 
+func adminKey(arn string) string { return adminKeyPrefix + naming.Hash(arn) }
+
 // admins composes an access entry for each administrator, and revokes the entries of those that the record no longer lists.
 func (c *Creation) admins() []resource.Resource {
 	var all []resource.Resource
 	place := c.Cluster.AWS
 	for _, arn := range slices.Sorted(slices.Values(c.Cluster.Create.AdminARNs)) {
-		key := adminKeyPrefix + naming.Hash(arn)
+		key := adminKey(arn)
 		all = append(all,
 			c.retained(key, &aws.AccessEntry{Region: place.Region, ClusterName: place.ClusterName, PrincipalARN: arn, KubernetesGroups: []string{}, Tags: c.f.Tags}),
 			c.retained(key+"/policy", &aws.AccessPolicyAssociation{

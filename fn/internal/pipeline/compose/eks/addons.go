@@ -3,6 +3,9 @@ package eks
 import (
 	"fmt"
 
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/observed"
@@ -11,8 +14,7 @@ import (
 
 const (
 	// strictPolicies turns network policies on, and closes each new pod until its policies are programmed.
-	strictPolicies      = `{"enableNetworkPolicy":"true","env":{"NETWORK_POLICY_ENFORCING_MODE":"strict"}}`
-	defaultStorageClass = `{"defaultStorageClass":{"enabled":true}}`
+	strictPolicies = `{"enableNetworkPolicy":"true","env":{"NETWORK_POLICY_ENFORCING_MODE":"strict"}}`
 )
 
 // nodeAddons composes the add-ons that run on the host network. A node does not become ready without the CNI, so they come before the nodes.
@@ -33,10 +35,21 @@ func (c *Creation) podAddons() []resource.Resource {
 	return []resource.Resource{
 		c.addon(aws.Addon{AddonName: model.AddonCoreDNS}),
 		c.addon(aws.Addon{
-			AddonName: model.AddonEBS, ConfigurationValues: defaultStorageClass,
+			AddonName:              model.AddonEBS,
 			PodIdentityAssociation: []aws.AddonIdentity{{ServiceAccount: volumeAccount, RoleARN: c.roleARN(keyVolumeRole)}},
 		}),
+		storageClass(),
 	}
+}
+
+// storageClass composes the default StorageClass. The driver's own would leave volumes unencrypted.
+func storageClass() resource.Resource {
+	return resource.Resource{Key: "storage-class", Lasting: true, Object: &storagev1.StorageClass{
+		TypeMeta:    resource.Type(storagev1.SchemeGroupVersion.String(), "StorageClass"),
+		ObjectMeta:  metav1.ObjectMeta{Name: "gp3", Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}},
+		Provisioner: "ebs.csi.aws.com", Parameters: map[string]string{"type": "gp3", "encrypted": "true"},
+		VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer), AllowVolumeExpansion: new(true),
+	}}
 }
 
 func (c *Creation) addon(addon aws.Addon) resource.Resource {

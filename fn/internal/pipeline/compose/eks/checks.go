@@ -2,10 +2,13 @@ package eks
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
+	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 	"leasehold.dev/leasehold/fn/internal/core/tags"
 )
@@ -20,9 +23,9 @@ const (
 // checks composes the first step, which learns what AWS already has under the cluster's name. Nothing that is billed is created before it is ready.
 func (c *Creation) checks() []resource.Resource {
 	if c.Preview || c.f.Observed.Has(c.Cluster.EKSKey()) {
-		return []resource.Resource{c.logGroup()}
+		return append(c.tryTeardown(), c.logGroup())
 	}
-	return []resource.Resource{c.lookUp(), c.logGroup().After(keyLookUp)}
+	return append(c.tryTeardown(), c.lookUp(), c.logGroup().After(keyLookUp))
 }
 
 // lookUp composes the resource that looks for an EKS cluster of the same name. Without it, the record would take over whichever cluster has that name.
@@ -56,16 +59,42 @@ func (c *Creation) logGroup() resource.Resource {
 	if c.Armed {
 		r.Annotate(v1alpha1.AnnotationArmed, "true")
 	}
+	if !c.inOwnAccount(seen) && seen.Exists() {
+		r.Blocked = fmt.Sprintf("the provision credential %s is not for account %s, and has made %s; correct the credential, and delete what it has made there",
+			c.Cluster.ProviderConfigs.Provision, c.Cluster.AWS.AccountID, seen.Status.AtProvider.ARN)
+	}
 	if c.Preview || seen.May("Update") {
 		return r
 	}
-	if seen.Exists() {
+	if seen.Exists() && r.Blocked == "" {
 		r.Blocked = c.whyNotOurs(tagsInAWS(seen))
 	}
 	if !seen.Exists() || r.Blocked != "" {
 		r.Spec().ManagementPolicies = resource.CreateOnly
 	}
 	return r
+}
+
+// inOwnAccount reports whether the provider has found a log group in the record's account.
+func (c *Creation) inOwnAccount(logGroup *observed.Resource) bool {
+	return strings.HasPrefix(logGroup.Status.AtProvider.ARN, c.Cluster.ARN("logs", ""))
+}
+
+// unlisted returns, in order, the fields of the record that lack something which an earlier record created.
+func (c *Creation) unlisted(earlier inventory) []string {
+	var fields []string
+	settings := c.settings()
+	for key, word := range earlier.ids {
+		switch field := fieldOf(key); {
+		case settings[key] != "" || slices.Contains(c.inVPC, key):
+		case strings.HasPrefix(key, model.NodeKeyPrefix):
+			fields = append(fields, field+", which was "+word)
+		default:
+			fields = append(fields, field)
+		}
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
 }
 
 // lacksVPC reports whether the record is to create a VPC, and knows of none.
@@ -75,10 +104,14 @@ func (c *Creation) lacksVPC() bool { return c.Cluster.Create.VPC != nil && c.ass
 func (c *Creation) whyNotOurs(inAWS aws.Tags) string {
 	place := c.Cluster.AWS
 	target := fmt.Sprintf("--region %s --resource-arn %s", place.Region, c.Cluster.ARN("logs", "log-group:"+LogGroupName(c.Cluster)))
+	unlisted := c.unlisted(parseInventory(inAWS))
 	switch owner, creator := inAWS[v1alpha1.LabelCluster], inAWS[tagCreatingVPC]; {
 	case owner != c.Cluster.Name:
 		return fmt.Sprintf("log group %s is left from a cluster that no record called %s created; delete it, or keep its logs with `aws logs tag-resource %s --tags %s=%s`",
 			LogGroupName(c.Cluster), c.Cluster.Name, target, v1alpha1.LabelCluster, c.Cluster.Name)
+	case len(unlisted) > 0:
+		return fmt.Sprintf("an earlier record created more than this one lists, which would be left behind; set these as they were, and edit them once the record is Ready: %s; "+
+			"to correct the zones, delete this record first", strings.Join(unlisted, "; "))
 	case !c.lacksVPC() || c.f.Observed.Has(keyVPC):
 		return ""
 	case c.f.Observed.Get(keyLookUp).Exists():

@@ -76,7 +76,7 @@ func (c *Creation) controlPlane() resource.Resource {
 	if running := c.runningVersion(); c.seen().Exists() && running != c.Version {
 		c.Upgrading = StepCluster
 	}
-	return r
+	return c.createdOnce(r)
 }
 
 // runningVersion returns the version that EKS reports for the control plane.

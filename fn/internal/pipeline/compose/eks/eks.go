@@ -37,6 +37,9 @@ var Kinds = []aws.Parameters{
 	aws.Addon{}, aws.NodeGroup{}, aws.OpenIDConnectProvider{},
 }
 
+// neverCreate holds the management policies of a resource that must not be created again.
+var neverCreate = []string{"Observe", "Update"}
+
 // A Step is a group of resources that is created once every earlier step is ready.
 type Step struct {
 	Name      string
@@ -74,6 +77,8 @@ type Creation struct {
 	Request
 	f         *resource.Factory
 	inventory inventory
+	// inVPC holds the keys of the resources that AWS knows only by ID.
+	inVPC []string
 }
 
 // Compose returns the steps of a created cluster.
@@ -82,6 +87,7 @@ func Compose(f *resource.Factory, request Request) *Creation {
 	c.inventory.addStoreGroups(request.StoreGroupIDs)
 	network, gateways := c.network(), c.gateways()
 	c.inventory.addIDs(f.Observed, network, gateways)
+	c.inventory.addSettings(f.Observed, c.settings())
 	c.Armed = c.isArmed(network, gateways)
 	roles, nodeAddons, podAddons := c.roles(), c.nodeAddons(), c.podAddons()
 	c.Steps = []Step{
@@ -148,7 +154,17 @@ func (c *Creation) named(key, name string, parameters aws.Parameters) resource.R
 func (c *Creation) byID(key string, parameters aws.Parameters, needs ...string) resource.Resource {
 	r := c.retained(key, parameters, needs...)
 	r.Annotate(resource.ExternalNameAnnotation, c.assignedID(key))
-	r.KnownByID = true
+	r.KnownByID, c.inVPC = true, append(c.inVPC, key)
+	return c.createdOnce(r)
+}
+
+// createdOnce takes the right to create from a resource that exists. A credential for the wrong account
+// would not find it, and the provider would put an empty one in its place.
+func (c *Creation) createdOnce(r resource.Resource) resource.Resource {
+	if seen := c.f.Observed.Get(r.Key); seen.Exists() && seen.ExternalName() != "" {
+		r.Spec().ManagementPolicies = neverCreate
+		r.OnNotFound = "check that the provision credential is for account " + c.Cluster.AWS.AccountID + "; if someone deleted it in AWS, delete the managed resource, and it is made again"
+	}
 	return r
 }
 
@@ -163,6 +179,15 @@ func (c *Creation) id(prefix, key string) string {
 		return id
 	}
 	return c.Cluster.PlaceholderID(prefix, key)
+}
+
+// settings returns the keys of the node group and the access entries that the record asks for, each with a word for the inventory.
+func (c *Creation) settings() map[string]string {
+	settings := map[string]string{c.nodeGroupKey(): c.Cluster.Create.Nodes.InstanceType}
+	for _, arn := range c.Cluster.Create.AdminARNs {
+		settings[adminKey(arn)] = "-"
+	}
+	return settings
 }
 
 // tags returns a resource's AWS tags, with the name that the console shows. That name gives way to one that the record declares.

@@ -8,6 +8,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
@@ -20,13 +21,13 @@ const (
 	// longestTag is AWS's limit for a tag's value.
 	longestTag = 256
 	// mostStoreGroups keeps the log group within AWS's 50 tags.
-	mostStoreGroups = 140
+	mostStoreGroups = 110
 )
 
 // An inventory holds the IDs that AWS assigned in a created VPC. Nothing in a VPC can be looked up by name, so they are kept in the
 // tags of the cluster's log group, which can be. They outlast the record and its hub there.
 type inventory struct {
-	// ids holds the IDs of the record's own resources, by key.
+	// ids holds the IDs of the record's own resources, by key. It also lists the node group and the access entries, which a later record would otherwise leave behind.
 	ids map[string]string
 	// storeGroups lists the security groups of tenants' stores, in order.
 	storeGroups []string
@@ -68,6 +69,29 @@ func (i *inventory) addIDs(state observed.State, groups ...[]resource.Resource) 
 			i.ids[r.Key] = id
 		}
 	}
+}
+
+// addSettings adds those of the wanted node group and access entries that are composed, and forgets any that are no longer wanted.
+func (i *inventory) addSettings(state observed.State, wanted map[string]string) {
+	maps.DeleteFunc(i.ids, func(key, _ string) bool { return fieldOf(key) != fieldVPC && wanted[key] == "" })
+	for key, word := range wanted {
+		if state.Has(key) {
+			i.ids[key] = word
+		}
+	}
+}
+
+const fieldVPC = "create.vpc"
+
+// fieldOf returns the field of the record that asks for the resource with a key of the inventory.
+func fieldOf(key string) string {
+	switch {
+	case strings.HasPrefix(key, adminKeyPrefix):
+		return "create.adminARNs"
+	case strings.HasPrefix(key, model.NodeKeyPrefix):
+		return "create.nodes.instanceType"
+	}
+	return fieldVPC
 }
 
 // addStoreGroups adds security groups for as long as there is room. Any one of them keeps the VPC.

@@ -14,7 +14,7 @@ import (
 
 // nodeGroups composes the shared nodes. The instance type is in the group's key, because EKS cannot change it. A replaced group is deleted once its successor works.
 func (c *Creation) nodeGroups() []resource.Resource {
-	key := model.NodeKeyPrefix + naming.Hash(c.Cluster.Create.Nodes.InstanceType)
+	key := c.nodeGroupKey()
 	earlier := c.unwanted(model.NodeKeyPrefix, []resource.Resource{{Key: key}})
 	all := []resource.Resource{c.nodeGroup(key, earlier)}
 	replaced := all[0].Health(c.f.Observed).Ready
@@ -33,6 +33,10 @@ func (c *Creation) nodeGroups() []resource.Resource {
 		}
 	}
 	return all
+}
+
+func (c *Creation) nodeGroupKey() string {
+	return model.NodeKeyPrefix + naming.Hash(c.Cluster.Create.Nodes.InstanceType)
 }
 
 func (c *Creation) nodeGroup(key string, earlier []string) resource.Resource {

@@ -1,12 +1,14 @@
 package eks
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/naming"
 	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
@@ -43,15 +45,42 @@ func (c *Creation) isArmed(groups ...[]resource.Resource) bool {
 	return !slices.ContainsFunc(slices.Concat(groups...), func(r resource.Resource) bool { return c.inventory.ids[r.Key] != "" && !state.Has(r.Key) })
 }
 
-// Protected reports whether AWS still shows deletion protection on the cluster.
-func (c *Creation) Protected() bool {
-	return observed.AtProvider[aws.CreatedEKSClusterObservation](c.seen()).DeletionProtection
+func (c *Creation) keyTeardownTrial() string {
+	return "teardown-lookup/" + naming.Hash(c.Cluster.ProviderConfigs.Teardown)
+}
+
+// tryTeardown composes a lookup of the log group with the teardown credential, once the cluster is armed. A credential for the
+// wrong account would find nothing to delete, and the teardown would seem to succeed.
+func (c *Creation) tryTeardown() []resource.Resource {
+	if !c.Armed || c.Preview {
+		return nil
+	}
+	r := c.f.AWS(c.keyTeardownTrial(), resource.LookedUp(c.Cluster.ProviderConfigs.Teardown), LogGroupName(c.Cluster), aws.LookUp{Of: aws.LogGroup{}.Kind(), Region: c.Cluster.AWS.Region})
+	r.Optional = true
+	return []resource.Resource{r}
+}
+
+// Obstacle says why an armed cluster could not be torn down yet. It is empty if it could.
+func (c *Creation) Obstacle() string {
+	eks, trial := c.seen(), c.f.Observed.Get(c.keyTeardownTrial())
+	// The provider reports nothing while it creates a cluster, which then has the protection that it was asked for at first.
+	creating := c.f.Observed.Has(c.Cluster.EKSKey()) && !eks.Exists() && eks.Failure() == ""
+	switch {
+	case !c.inOwnAccount(trial):
+		return fmt.Sprintf("waiting for the teardown credential to find the cluster's log group; check that %s is for account %s, and has the policy teardownClusters",
+			c.Cluster.ProviderConfigs.Teardown, c.Cluster.AWS.AccountID)
+	case creating || observed.AtProvider[aws.CreatedEKSClusterObservation](eks).DeletionProtection:
+		return "waiting for AWS to turn deletion protection off"
+	}
+	return ""
 }
 
 // Freeze leaves out every resource that does not exist yet. A record that is decommissioning creates nothing, whether or not it may delete.
 func (c *Creation) Freeze() {
 	for i := range c.Steps {
-		c.Steps[i].Resources = slices.DeleteFunc(c.Steps[i].Resources, func(r resource.Resource) bool { return !c.f.Observed.Has(r.Key) })
+		c.Steps[i].Resources = slices.DeleteFunc(c.Steps[i].Resources, func(r resource.Resource) bool {
+			return !c.f.Observed.Has(r.Key) && r.Key != c.keyTeardownTrial()
+		})
 	}
 	c.forgetNeeds()
 }
@@ -101,7 +130,7 @@ func (c *Creation) TearDown(leaving bool) Removal {
 	if last > 0 {
 		step.Resources = c.withoutLeaves(step.Resources, paused || len(lookUps) > 0)
 	}
-	c.Steps[0].Resources = append([]resource.Resource{c.logGroup()}, lookUps...)
+	c.Steps[0].Resources = slices.Concat(c.tryTeardown(), lookUps, []resource.Resource{c.logGroup()})
 	if last == 0 {
 		removal.Step = ""
 	}

@@ -1,6 +1,8 @@
 package gitops
 
 import (
+	"fmt"
+
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/resource"
@@ -66,10 +68,13 @@ func Install(f *resource.Factory, c model.Cluster) []resource.Resource {
 	}
 	release := func(name string, chart engineChart, values any) resource.Resource {
 		how := resource.Management{Credential: c.ProviderConfigs.Helm, Policies: resource.Retain}
-		return f.Managed("engine/"+c.GitOps.Namespace+"/"+name, resource.Type("helm.m.crossplane.io/v1beta1", "Release"), how, name, resource.ManagedSpec{
+		r := f.Managed("engine/"+c.GitOps.Namespace+"/"+name, resource.Type("helm.m.crossplane.io/v1beta1", "Release"), how, name, resource.ManagedSpec{
 			RollbackLimit: installAttempts,
 			ForProvider:   &engineRelease{Chart: chart, Namespace: c.GitOps.Namespace, SkipCreateNamespace: true, Wait: true, WaitTimeout: "10m", Values: values},
 		})
+		r.Remedy = fmt.Sprintf("provider-helm gives up after %d attempts; once the cause is gone, `kubectl -n %s delete releases.helm.m.crossplane.io %s` makes it try again, and uninstalls nothing",
+			installAttempts, f.Namespace, f.Owner.ObjectName(r.Key))
+		return r
 	}
 	if c.GitOps.Engine == v1alpha1.ArgoCD {
 		// With this name, the controller's ServiceAccount is argocd-application-controller, which admission knows.
