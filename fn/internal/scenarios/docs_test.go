@@ -65,7 +65,7 @@ func checkSample(t *testing.T, sample object) {
 	case sample.text("apiVersion") == v1alpha1.APIVersion:
 		w := newWorld(t, sample)
 		if sample.get("spec.local") != true {
-			w.add(cluster("local"))
+			w.add(cluster("local", "zone: upper"))
 		}
 		w.previewed()
 	case kind == "DeploymentRuntimeConfig":
