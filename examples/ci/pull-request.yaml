@@ -14,6 +14,10 @@ on:
 permissions:
   actions: read
   contents: read
+  pull-requests: write
+
+# Runs for one pull request take turns, so that two do not both add the comment.
+concurrency: leasehold-${{ github.event.number }}
 
 env:
   # The folder with both the tenants and the platform's records. Every Kustomize
@@ -76,11 +80,57 @@ jobs:
           done
 
       - name: Show what the change does
+        id: plan
         if: ${{ !cancelled() }}
         shell: bash
         env:
           DATA_LOSS: ${{ steps.accepted.outputs.allow-data-loss == 'true' }}
           INCOMPLETE: ${{ steps.accepted.outputs.allow-incomplete == 'true' }}
         run: |
-          leasehold plan --base HEAD^ --output markdown --allow-data-loss="$DATA_LOSS" --allow-incomplete="$INCOMPLETE" "$TREE" |
-            tee -a "$GITHUB_STEP_SUMMARY"
+          leasehold plan --base HEAD^ --output markdown --allow-data-loss="$DATA_LOSS" --allow-incomplete="$INCOMPLETE" \
+            --comment "$RUNNER_TEMP/plan.md" "$TREE" | tee -a "$GITHUB_STEP_SUMMARY"
+
+      # A run for a fork has a token that cannot write, so its plan is only in the summary.
+      - name: Keep the comment up to date
+        id: comment
+        if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
+        shell: bash
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.number }}
+          COMMIT: ${{ github.event.pull_request.head.sha }}
+          # The comment is found again by these. Each copy of this job needs its own marker.
+          AUTHOR: github-actions[bot]
+          MARKER: <!-- leasehold plan -->
+        run: |
+          api=repos/$GITHUB_REPOSITORY plan=$RUNNER_TEMP/plan.md body=$RUNNER_TEMP/comment.md
+          newest=$(gh api "$api/pulls/$NUMBER" --jq .head.sha)
+          if [[ $newest != "$COMMIT" ]]; then
+            echo "The pull request has a newer commit, whose run writes the comment."
+            exit 0
+          fi
+          comments=$(gh api --paginate "$api/issues/$NUMBER/comments?per_page=100" \
+            --jq '.[] | "\(.id) \(.user.login) \(.body | split("\n")[0])"')
+          ours=
+          while read -r id author first; do
+            if [[ $author == "$AUTHOR" && $first == "$MARKER"* ]]; then
+              ours=$id
+              break
+            fi
+          done <<<"$comments"
+
+          if [[ ! -s $plan ]]; then
+            printf '## Plan: failed\n\n> [!CAUTION]\n> No plan could be made, so this change may put data at risk.\n' >"$plan"
+          elif [[ -z $ours && $(<"$plan") == "## Plan: no changes" ]]; then
+            exit 0
+          fi
+          {
+            echo "$MARKER"
+            cat "$plan"
+            printf '\nFor commit %s. [The run](%s) has the whole plan.\n' "$COMMIT" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
+          } >"$body"
+          if [[ -n $ours ]]; then
+            gh api --silent --method PATCH "$api/issues/comments/$ours" --field "body=@$body"
+          else
+            gh api --silent --method POST "$api/issues/$NUMBER/comments" --field "body=@$body"
+          fi

@@ -38,7 +38,8 @@ type Streams struct {
 type commands struct {
 	Check      checkCommand      `cmd:"" help:"List every problem and warning in a tree, with its file and line."`
 	Render     renderCommand     `cmd:"" help:"Print everything that each tenant composes."`
-	Plan       planCommand       `cmd:"" help:"Show what a change does to data, access and isolation."`
+	Plan       planCommand       `cmd:"" help:"Show what a change does to data, access, isolation and cost."`
+	Cost       costCommand       `cmd:"" help:"Show the monthly cost in AWS, by team, tenant and resource."`
 	Status     statusCommand     `cmd:"" help:"Show what a hub holds: what is not Ready, retained stores, adoptions, rollback."`
 	Explain    explainCommand    `cmd:"" help:"Show who reaches what in a tenant, and the evidence for each control."`
 	Bootstrap  bootstrapCommand  `cmd:"" help:"Print the IAM policies that a cluster needs before its first tenant."`

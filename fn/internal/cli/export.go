@@ -25,3 +25,14 @@ func readExport(path string, s Streams) (*state.Export, error) {
 	}
 	return export, nil
 }
+
+// exportFor reads the export that --state names, for paths that hold some hubs. It returns nil if there is none.
+func exportFor(path string, hubs int, s Streams) (*state.Export, error) {
+	if path == "" {
+		return nil, nil
+	}
+	if hubs > 1 {
+		return nil, fmt.Errorf("--state describes one hub, and these paths hold %d; add --hub with the one that it was exported from", hubs)
+	}
+	return readExport(path, s)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
@@ -18,6 +19,8 @@ type planCommand struct {
 	History         int    `default:"200" help:"How many commits of a Git base to read at most." placeholder:"N"`
 	AllowDataLoss   bool   `help:"Exit with 0, not 3, when data is at risk."`
 	AllowIncomplete bool   `help:"Exit with 0, not 4, when the plan cannot see all of the change."`
+	Comment         string `help:"Also write the plan to this file as a comment for a pull request, cut to GitHub's limit." placeholder:"FILE"`
+	pricesFlag
 	strictFlag
 	reportFlags
 	treeFlags
@@ -34,41 +37,42 @@ Examples:
     leasehold plan --base ../before --allow-data-loss .`
 }
 
-func (c *planCommand) Validate() error {
-	if c.History < 1 {
-		return fmt.Errorf("--history is %d, but the base itself is one commit; give 1 or more", c.History)
+func (c *planCommand) Validate() error { return validateSides(c.Base, c.State, c.History, c.Paths) }
+
+// validateSides checks the flags that say what the paths are compared with.
+func validateSides(base, export string, history int, paths []string) error {
+	if history < 1 {
+		return fmt.Errorf("--history is %d, but the base itself is one commit; give 1 or more", history)
 	}
-	if c.Base == load.Stdin && slices.Contains(c.Paths, load.Stdin) {
+	if base == load.Stdin && slices.Contains(paths, load.Stdin) {
 		return errors.New("standard input cannot be both the base and a path")
 	}
-	if c.State == load.Stdin && (c.Base == load.Stdin || slices.Contains(c.Paths, load.Stdin)) {
+	if export == load.Stdin && (base == load.Stdin || slices.Contains(paths, load.Stdin)) {
 		return errors.New("standard input cannot be both the state and the base or a path")
 	}
 	return nil
 }
 
 func (c *planCommand) Run(ctx context.Context, s Streams) error {
-	var export *state.Export
-	if c.State != "" {
-		read, err := readExport(c.State, s)
-		if err != nil {
-			return err
-		}
-		export = read
+	prices, err := c.table(s)
+	if err != nil {
+		return err
 	}
 	change, err := c.options().Change(ctx, c.Base, c.Paths, s.In)
 	if err != nil {
 		return err
 	}
 	defer change.Close()
-	if export != nil && len(change.Hubs) > 1 {
-		return fmt.Errorf("--state describes one hub, and these paths hold %d; add --hub with the one that it was exported from", len(change.Hubs))
+	export, err := exportFor(c.State, len(change.Hubs), s)
+	if err != nil {
+		return err
 	}
 	p := c.planHub(ctx, change.Hubs[0], export)
 	for _, sides := range change.Hubs[1:] {
 		p.Join(c.planHub(ctx, sides, nil))
 	}
-	if err := c.print(s.Out, p); err != nil {
+	p.Price(prices)
+	if err := errors.Join(c.print(s.Out, p), c.writeComment(p)); err != nil {
 		return err
 	}
 	if err := c.failOn(s, p.Problems, p.Warnings); err != nil {
@@ -81,6 +85,16 @@ func (c *planCommand) Run(ctx context.Context, s Streams) error {
 	if p.Incomplete && !c.AllowIncomplete {
 		s.complain("the plan is incomplete; follow its notes, or review by hand what it cannot see and run again with --allow-incomplete")
 		return exitIncomplete
+	}
+	return nil
+}
+
+func (c *planCommand) writeComment(p *plan.Plan) error {
+	if c.Comment == "" {
+		return nil
+	}
+	if err := os.WriteFile(c.Comment, []byte(p.Comment()), 0o600); err != nil {
+		return fmt.Errorf("cannot write the comment: %w", err)
 	}
 	return nil
 }

@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"sigs.k8s.io/yaml"
+
+	"leasehold.dev/leasehold/fn/internal/cli/clitest"
 )
 
 // workflowScript returns the script of a step of the example workflow.
@@ -52,6 +56,60 @@ func TestTheExampleWorkflowKeepsALabelForItsCommitOnly(t *testing.T) {
 			got, err := os.ReadFile(output)
 			if want := "allow-data-loss=" + tc.want + "\nallow-incomplete=false\n"; err != nil || string(got) != want {
 				t.Errorf("want %q, got %q (%v)", want, got, err)
+			}
+		})
+	}
+}
+
+// fakeGH stands in for gh. It answers the two questions from its environment, and prints each write with its body.
+const fakeGH = `gh() {
+  case "$*" in
+    "api repos/o/r/pulls/7 "*) echo "$NEWEST" ;;
+    "api --paginate repos/o/r/issues/7/comments?"*) [[ $COMMENTS != down ]] && echo "$COMMENTS" ;;
+    "api --silent --method "*" --field body=@"*) echo "$4 $5"; cat "${7#body=@}" ;;
+    *) return 1 ;;
+  esac
+}
+`
+
+func TestTheExampleWorkflowKeepsOneComment(t *testing.T) {
+	const (
+		marker = "<!-- leasehold plan -->"
+		others = "1 mallory " + marker + "\n2 github-actions[bot] Coverage\n"
+		ours   = others + "3 github-actions[bot] " + marker + "\r\n"
+		quiet  = "## Plan: no changes\n"
+		post   = "POST repos/o/r/issues/7/comments\n" + marker + "\n"
+		patch  = "PATCH repos/o/r/issues/comments/3\n" + marker + "\n"
+	)
+	script := fakeGH + workflowScript(t, "comment")
+	propose(t, nil, []edit{removeJobs, demoWith("datastores: [{name: files, kind: objectStore}, {name: log, kind: stream}]")})
+	file := filepath.Join(t.TempDir(), "plan.md")
+	run(t, "plan", "--base", "main", "--comment", file, ".").expect(t, "A plan that fails still writes its comment.", exitDataAtRisk)
+	written, err := os.ReadFile(file)
+	if err != nil || !strings.Contains(string(written), "### Data at risk") || !strings.Contains(string(written), "547.50") {
+		t.Fatalf("want a comment with the risk and the cost, got %q (%v)", written, err)
+	}
+	plan := string(written) + "$(exit 1) `exit 1` %s \\n \"'\n"
+	cases := map[string]struct {
+		plan, comments, newest, want string
+		fails                        bool
+	}{
+		"First":           {plan: plan, comments: others, want: post + plan + "\nFor commit abc. [The run](https://git.example/o/r/actions/runs/9)"},
+		"Later":           {plan: plan, comments: ours, want: patch + plan},
+		"NothingToSay":    {plan: quiet, comments: others},
+		"NoLongerChanges": {plan: quiet, comments: ours, want: patch + quiet},
+		"NoPlan":          {comments: ours, want: patch + "## Plan: failed"},
+		"OlderCommit":     {plan: plan, comments: ours, newest: "def", want: "The pull request has a newer commit"},
+		"CannotList":      {plan: plan, comments: "down", fails: true},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			cmd := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", script)
+			cmd.Env = append(os.Environ(), "RUNNER_TEMP="+clitest.Folder(t, clitest.Files{"plan.md": tc.plan}), "GITHUB_REPOSITORY=o/r", "GITHUB_SERVER_URL=https://git.example",
+				"GITHUB_RUN_ID=9", "NUMBER=7", "COMMIT=abc", "AUTHOR=github-actions[bot]", "MARKER="+marker, "NEWEST="+cmp.Or(tc.newest, "abc"), "COMMENTS="+tc.comments)
+			out, err := cmd.CombinedOutput()
+			if got := string(out); (err != nil) != tc.fails || !strings.HasPrefix(got, tc.want) || (tc.want == "") != (got == "") || strings.Count(got, marker) > 1 {
+				t.Errorf("want %q, got %q (%v)", tc.want, got, err)
 			}
 		})
 	}

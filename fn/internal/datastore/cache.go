@@ -2,11 +2,13 @@ package datastore
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strconv"
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -53,6 +55,7 @@ var cache = withVariants(&Kind{
 	Locate:      locateCache,
 	Grants:      grantCache,
 	compose:     composeCache,
+	cost:        cacheCost,
 
 	Manage: []string{
 		"elasticache:AddTagsToResource", "elasticache:CreateServerlessCache", "elasticache:CreateUser", "elasticache:CreateUserGroup",
@@ -188,3 +191,19 @@ func storageLimit(gigabytes int32, asked []aws.CacheUsageLimits) []aws.CacheUsag
 	}
 	return []aws.CacheUsageLimits{{DataStorage: []aws.DataStorage{{Maximum: gigabytes, Unit: "GB"}}}}
 }
+
+// cacheCost counts the least data that AWS meters. With no maxStorageGB the rest goes by usage, because AWS's own limit would dwarf every other ceiling.
+func cacheCost(d *v1alpha1.Datastore, _ compliance.Requirements) charge.Bill {
+	const data, leastGB = "elasticache.data", 0.1
+	bill := charge.Bill{Size: "serverless", Charges: []charge.Charge{
+		charge.Hourly(data, leastGB, leastGB), charge.ByUsage(data, "data over 100 MB", "a GB-hour"),
+	}}
+	if d.Cache != nil && d.Cache.MaxStorageGB > 0 {
+		most := float64(d.Cache.MaxStorageGB)
+		bill = charge.Bill{Size: fmt.Sprintf("serverless, up to %g GB", most), Charges: []charge.Charge{charge.Hourly(data, leastGB, most)}}
+	}
+	bill.Charges = append(bill.Charges, charge.ByUsage("elasticache.ecpu", "ECPUs", charge.PerMillion), cacheSnapshots)
+	return bill
+}
+
+var cacheSnapshots = charge.ByUsage("elasticache.snapshots", "snapshots", charge.PerGBMonth)

@@ -2,10 +2,12 @@ package datastore
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/loginplan"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -24,7 +26,7 @@ func onNodes(k *Kind) {
 	k.selects = func(d *v1alpha1.Datastore) bool { return modeOf(d) == v1alpha1.CacheNode }
 	k.Emits = []aws.Parameters{aws.ReplicationGroup{}, aws.CacheSubnetGroup{}}
 	k.FixedSubnets, k.Grants = 0, nil
-	k.tierDefaults, k.Locate, k.compose = defaultNodes, locateNodeCache, composeNodeCache
+	k.tierDefaults, k.Locate, k.compose, k.cost = defaultNodes, locateNodeCache, composeNodeCache, nodeCacheCost
 
 	ofGroup := func(field string, expect compliance.Expectation) compliance.Evidence {
 		return setting(partCache, "ReplicationGroup", field, expect)
@@ -93,4 +95,15 @@ func composeNodeCache(b *builder) {
 	// Late initialisation would copy replicasPerNodeGroup, which conflicts with numCacheClusters, and a version that AWS raises by itself.
 	r.Spec().ManagementPolicies = resource.WithoutLateInitialize(r.Spec().ManagementPolicies)
 	b.add(r)
+}
+
+func nodeCacheCost(d *v1alpha1.Datastore, _ compliance.Requirements) charge.Bill {
+	if d.Cache.Replicas == nil {
+		return charge.Bill{Size: sizeUnknown, Charges: []charge.Charge{charge.Unsized(charge.CacheNodeRate + "*"), cacheSnapshots}}
+	}
+	nodes := float64(*d.Cache.Replicas + 1)
+	return charge.Bill{
+		Size:    fmt.Sprintf("%g x %s", nodes, d.Cache.NodeType),
+		Charges: []charge.Charge{charge.Hourly(charge.CacheNodeRate+d.Cache.NodeType, nodes, nodes), cacheSnapshots},
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"leasehold.dev/leasehold/apis/aws"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/observed"
@@ -65,3 +66,6 @@ func keyPolicy(t *model.Tenant) string {
 		denyOtherTenants(t, "kms", "*"),
 	}, keyForSources(t)...)...)
 }
+
+// KeyCost is what AWS bills for a tenant's key.
+var KeyCost = charge.Bill{Charges: []charge.Charge{charge.Monthly("kms.key", 1, 1), charge.ByUsage("kms.requests", "requests", "for 10,000")}}

@@ -7,6 +7,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -58,6 +59,7 @@ var keyValue = &Kind{
 	Optional:    []string{"dynamodb:DescribeTimeToLive", "dynamodb:PartiQLDelete", "dynamodb:PartiQLInsert", "dynamodb:PartiQLSelect", "dynamodb:PartiQLUpdate"},
 	reportedKey: tableKey,
 	compose:     composeTable,
+	cost:        tableCost,
 
 	Manage: []string{
 		"dynamodb:CreateTable", "dynamodb:Describe*", "dynamodb:ListTagsOfResource", "dynamodb:TagResource", "dynamodb:UntagResource",
@@ -225,4 +227,16 @@ func grantTable(_ model.Cluster, g model.Grant) []iam.Statement {
 	}
 	at := g.Store.Location
 	return []iam.Statement{iam.Grant(actions, at.ARN), iam.Grant([]string{"dynamodb:PartiQLSelect", "dynamodb:Query", "dynamodb:Scan"}, at.ARN+"/index/*")}
+}
+
+func tableCost(d *v1alpha1.Datastore, _ compliance.Requirements) charge.Bill {
+	charges := []charge.Charge{
+		charge.ByUsage("dynamodb.writes", "writes", charge.PerMillion),
+		charge.ByUsage("dynamodb.reads", "reads", charge.PerMillion),
+		charge.ByUsage("dynamodb.storage", "storage", charge.PerGBMonth),
+	}
+	if d.KeyValue == nil || *d.KeyValue.PointInTimeRecovery {
+		charges = append(charges, charge.ByUsage("dynamodb.recovery", "recovery", charge.PerGBMonth))
+	}
+	return charge.Bill{Charges: charges}
 }

@@ -1,4 +1,4 @@
-// Package datastore has one file for each kind of store, with its resources, grants, egress, bindings, controls
+// Package datastore has one file for each kind of store, with its resources, grants, egress, bindings, controls, cost
 // and the edits that lose its data. They are kept together so that they cannot disagree.
 package datastore
 
@@ -9,6 +9,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -127,6 +128,8 @@ type Kind struct {
 	// reportedKey returns the KMS key that AWS reports for one of a store's resources; nil if no imported store can have its own.
 	reportedKey func(seen *observed.Resource) string
 	compose     func(b *builder)
+	// cost serves Cost. The options are nil for a retained store that only a status describes.
+	cost func(d *v1alpha1.Datastore, controls compliance.Requirements) charge.Bill
 	// sibling names a second store of the same kind that comes with one, such as a dead-letter queue.
 	sibling func(*model.Store) string
 

@@ -7,6 +7,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -59,6 +60,7 @@ var objectStore = &Kind{
 	Optional:    []string{"s3:DeleteObjectTagging", "s3:GetObjectAttributes", "s3:GetObjectTagging", "s3:PutObjectTagging"},
 	reportedKey: bucketKey,
 	compose:     composeBucket,
+	cost:        bucketCost,
 
 	Manage: []string{
 		"s3:CreateBucket", "s3:Get*Configuration", "s3:GetBucket*", "s3:ListBucket", "s3:ListTagsForResource", "s3:PutBucketLogging",
@@ -178,4 +180,12 @@ func grantBucket(_ model.Cluster, g model.Grant) []iam.Statement {
 	locate := iam.Grant([]string{"s3:GetBucketLocation"}, at.ARN)
 	locate.Optional = true
 	return []iam.Statement{list, objects, locate}
+}
+
+func bucketCost(*v1alpha1.Datastore, compliance.Requirements) charge.Bill {
+	return charge.Bill{Charges: []charge.Charge{
+		charge.ByUsage("s3.storage", "storage", charge.PerGBMonth),
+		charge.ByUsage("s3.puts", "puts", "a thousand"),
+		charge.ByUsage("s3.gets", "gets", "a thousand"),
+	}}
 }

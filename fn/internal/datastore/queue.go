@@ -10,6 +10,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -62,6 +63,7 @@ var queue = &Kind{
 	Optional:    []string{"sqs:CancelMessageMoveTask", "sqs:ListDeadLetterSourceQueues", "sqs:ListMessageMoveTasks", "sqs:ListQueueTags"},
 	reportedKey: queueKey,
 	compose:     composeQueue,
+	cost:        queueCost,
 	sibling:     deadLetterQueue,
 
 	Manage:  []string{"sqs:CreateQueue", "sqs:GetQueueAttributes", "sqs:GetQueueUrl", "sqs:ListQueueTags", "sqs:SetQueueAttributes", "sqs:TagQueue", "sqs:UntagQueue"},
@@ -232,4 +234,12 @@ func newQueue(b *builder, part, name string, retentionSeconds int32) *aws.Queue 
 		q.SQSManagedSSEEnabled = new(false)
 	}
 	return q
+}
+
+func queueCost(d *v1alpha1.Datastore, _ compliance.Requirements) charge.Bill {
+	rate, what := "sqs.requests", "requests"
+	if d.Queue != nil && d.Queue.FIFO {
+		rate, what = "sqs.fifoRequests", "FIFO requests"
+	}
+	return charge.Bill{Charges: []charge.Charge{charge.ByUsage(rate, what, charge.PerMillion)}}
 }

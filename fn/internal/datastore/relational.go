@@ -2,6 +2,7 @@ package datastore
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -66,6 +68,7 @@ var relational = withVariants(&Kind{
 	Grants:       grantLogin,
 	reportedKey:  masterSecretKey,
 	compose:      composeCluster,
+	cost:         clusterCost,
 
 	Manage: []string{
 		"rds:AddTagsToResource", "rds:CreateDBCluster", "rds:CreateDBInstance", "rds:CreateDBSubnetGroup", "rds:Describe*",
@@ -285,4 +288,22 @@ func followAWS(cluster *aws.DBCluster, seen aws.DBClusterObservation) {
 func majorOf(version string) string {
 	major, _, _ := strings.Cut(version, ".")
 	return major
+}
+
+// clusterCost counts the capacity of every instance, since each scales within the cluster's range, and the master's secret.
+func clusterCost(d *v1alpha1.Datastore, controls compliance.Requirements) charge.Bill {
+	const acu = "aurora.acu"
+	size, capacity := sizeUnknown, charge.Unsized(acu)
+	if options := d.Relational; options != nil {
+		instances := float64(Instances(d, controls))
+		size = fmt.Sprintf("%g x %g to %g ACUs", instances, *options.MinACU, *options.MaxACU)
+		capacity = charge.Hourly(acu, *options.MinACU*instances, *options.MaxACU*instances)
+	}
+	return charge.Bill{Size: size, Charges: []charge.Charge{
+		capacity,
+		charge.Monthly("secretsmanager.secret", 1, 1),
+		charge.ByUsage("aurora.storage", "storage", charge.PerGBMonth),
+		charge.ByUsage("aurora.io", "I/O", charge.PerMillion),
+		charge.ByUsage("aurora.backup", "backups", charge.PerGBMonth),
+	}}
 }

@@ -7,6 +7,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -50,6 +51,7 @@ var stream = &Kind{
 	Grants:   grantStream,
 	Optional: []string{"kafka-cluster:AlterTopic", "kafka-cluster:DescribeClusterDynamicConfiguration", "kafka-cluster:DescribeTopicDynamicConfiguration"},
 	compose:  composeStream,
+	cost:     streamCost,
 
 	Manage: []string{
 		"kafka:CreateClusterV2", "kafka:DescribeCluster*", "kafka:GetBootstrapBrokers", "kafka:ListTagsForResource", "kafka:TagResource", "kafka:UntagResource",
@@ -114,4 +116,14 @@ func composeStream(b *builder) {
 		r.Lacks = "its brokers"
 	}
 	b.add(r)
+}
+
+func streamCost(*v1alpha1.Datastore, compliance.Requirements) charge.Bill {
+	return charge.Bill{Charges: []charge.Charge{
+		charge.Hourly("msk.cluster", 1, 1),
+		charge.ByUsage("msk.partition", "partitions", "an hour each"),
+		charge.ByUsage("msk.in", "data in", charge.PerGB),
+		charge.ByUsage("msk.out", "data out", charge.PerGB),
+		charge.ByUsage("msk.storage", "storage", charge.PerGBMonth),
+	}}
 }

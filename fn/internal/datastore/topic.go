@@ -8,6 +8,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -57,6 +58,7 @@ var topic = &Kind{
 	},
 	reportedKey: topicKey,
 	compose:     composeTopic,
+	cost:        topicCost,
 
 	Manage:  []string{"sns:CreateTopic", "sns:GetTopicAttributes", "sns:ListTagsForResource", "sns:SetTopicAttributes", "sns:TagResource", "sns:UntagResource"},
 	Destroy: []string{"sns:DeleteTopic"},
@@ -97,4 +99,12 @@ func topicPolicy(b *builder) string {
 	tls, others := iam.RequireTLS("sns", arn), denyOtherTenants(b.tenant, "sns", arn)
 	tls.Action, others.Action = []string{"sns:Publish"}, []string{"sns:Publish", "sns:Subscribe"}
 	return iam.Document(tls, others)
+}
+
+func topicCost(d *v1alpha1.Datastore, _ compliance.Requirements) charge.Bill {
+	rate, what := "sns.requests", "requests"
+	if isFIFOTopic(d) {
+		rate, what = "sns.fifoRequests", "FIFO requests"
+	}
+	return charge.Bill{Charges: []charge.Charge{charge.ByUsage(rate, what, charge.PerMillion)}}
 }

@@ -7,6 +7,7 @@ func (p *Plan) Join(other *Plan) {
 	p.DataAtRisk, p.Incomplete = p.DataAtRisk || other.DataAtRisk, p.Incomplete || other.Incomplete
 	p.Problems, p.Warnings = load.Sorted(append(p.Problems, other.Problems...)), load.Sorted(append(p.Warnings, other.Warnings...))
 	p.Tenants, p.Records = append(p.Tenants, other.Tenants...), append(p.Records, other.Records...)
+	p.costs = append(p.costs, other.costs...)
 	for _, text := range other.Notes {
 		p.note("%s", text)
 	}
@@ -19,6 +20,9 @@ func (p *Plan) NameHub(hub string) {
 	}
 	for _, r := range p.Records {
 		r.Hub = hub
+	}
+	for i := range p.costs {
+		p.costs[i].Hub = hub
 	}
 	p.Problems, p.Warnings = load.OnHub(hub, p.Problems), load.OnHub(hub, p.Warnings)
 }

@@ -24,6 +24,7 @@ func (c *comparison) compareWithInvalidBase(t *Tenant, p *pair, faults problem.L
 	if p.after == nil {
 		if !c.neverRan(p.before, faults) {
 			t.Action, t.Changes = Delete, c.removeRefused(p.before, was, former)
+			t.billing = c.billInDoubt(was.Tenant, former, nil, nil)
 		}
 		return
 	}
@@ -36,6 +37,7 @@ func (c *comparison) compareWithInvalidBase(t *Tenant, p *pair, faults problem.L
 	var found changes
 	found.add(Warning, "declaration", "has problems in the base, so the cluster may be running an older one; this compares with the base all the same")
 	t.holds = c.withPast(t, former, storesOf(is))
+	t.billing = c.billInDoubt(was.Tenant, former, is.Tenant, t.holds)
 	if was.Tenant == nil {
 		found.stores(former, t.holds)
 		for _, d := range differences(besideStores(*p.before.Spec), besideStores(*p.after.Spec)) {

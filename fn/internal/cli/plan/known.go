@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/load"
 	"leasehold.dev/leasehold/fn/internal/cli/state"
@@ -73,7 +72,7 @@ func (k Known) stored(r *declared.Record) map[string]any {
 		}
 	}
 	var last *declared.Record
-	for _, commit := range k.Earlier(func(o *load.Object) bool { return o.Kind == v1alpha1.KindTenantCluster }).Commits {
+	for _, commit := range k.Earlier(isCluster).Commits {
 		switch version := byName(commit.Set.Records)[name]; {
 		case version == nil && last != nil && mayBeDeleted(last):
 			stored, last = nil, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"leasehold.dev/leasehold/fn/internal/cli/check"
+	"leasehold.dev/leasehold/fn/internal/cli/cost"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/load"
 )
@@ -26,6 +27,11 @@ type Plan struct {
 	Notes []string `json:"notes"`
 	// Unsure names the tenants whose resources the export does not show. It is empty without an export.
 	Unsure []string `json:"unsure,omitempty"`
+	// Cost is the change in the monthly cost. It is nil until Price is called.
+	Cost *cost.Report `json:"cost,omitempty"`
+
+	// costs are the changes that Price prices.
+	costs []cost.Line
 }
 
 // An Action is what happens to a tenant or record as a whole.
@@ -58,6 +64,8 @@ type Tenant struct {
 	stores string
 	// holds are the stores that it declares once the change is made.
 	holds []store
+	// billing is nil if the change leaves what AWS bills for it as it is.
+	billing *billing
 
 	// unseen says what the plan may be missing about it, and notes and asides say what else a reviewer should know.
 	unseen []string
@@ -143,6 +151,7 @@ func Make(base, head *declared.Set, known Known) *Plan {
 	p.addRemarks(tenants, c.past)
 	p.Problems, p.Warnings = load.Sorted(p.Problems), load.Sorted(p.Warnings)
 	pointOutRenames(p.Tenants)
+	p.costs = append(tenantCosts(p.Tenants), clusterCosts(records, known)...)
 	return p
 }
 

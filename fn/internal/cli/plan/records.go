@@ -32,6 +32,8 @@ type Record struct {
 
 	// record is its version in the head or, if it is deleted, in the base.
 	record admit.Record
+	// was and is are its two versions, if the edit is valid and would be applied. Either may be nil.
+	was, is *declared.Record
 	// undone returns the head's records with this one edit reverted.
 	undone func() *admit.Platform
 }
@@ -61,6 +63,9 @@ func compareRecords(base, head *declared.Set, known Known) (records []*Record, r
 		}
 		if r.Action != Refuse {
 			r.Effects = clusterEffects(was, is)
+			if is == nil || is.Cluster == nil || len(is.Cluster.Problems) == 0 {
+				r.was, r.is = was, is
+			}
 		}
 		r.undone = sync.OnceValue(func() *admit.Platform { return declared.NewPlatform(replace(applied.Records, is, was)) })
 		records = append(records, r)

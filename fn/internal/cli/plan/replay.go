@@ -20,6 +20,8 @@ type past struct {
 	left map[storeKey]leftStore
 	// guarded holds the stores of the tenants that Git deleted and that a guard should have kept. The guard needs a tenant's status, so it can miss one.
 	guarded map[storeKey]store
+	// keys holds, by tenant ID, the region of each tenant that has had a KMS key. A key is never deleted.
+	keys map[string]string
 	// cut says why older commits are unknown. It is empty if the history is whole.
 	cut string
 	// noHistory means that there is none to read, as with a folder for a base.
@@ -62,10 +64,11 @@ func replay(log Log, base *declared.Set, names map[string]bool) *past {
 			}
 		}
 	}
-	found := &past{tenants: map[string]*held{}, left: map[storeKey]leftStore{}, guarded: map[storeKey]store{}, cut: log.Cut}
+	found := &past{tenants: map[string]*held{}, left: map[storeKey]leftStore{}, guarded: map[storeKey]store{}, keys: map[string]string{}, cut: log.Cut}
 	sorted := slices.Sorted(maps.Keys(objects))
 	for i, l := range parallel.Map(sorted, func(object string) *life { return live(object, steps) }) {
 		found.tenants[sorted[i]] = &l.held
+		maps.Copy(found.keys, l.keys)
 		for _, s := range l.guarded {
 			found.guarded[s.key] = s
 		}
@@ -92,6 +95,8 @@ type life struct {
 	left     map[storeKey]leftStore
 	// guarded lists its stores as they were at each deletion that the guard refuses, retained ones included.
 	guarded []store
+	// keys is its part of past.keys.
+	keys map[string]string
 }
 
 func live(object string, steps []step) *life {
@@ -160,6 +165,9 @@ func (l *life) remember(is pipeline.TenantOutcome, commit Commit, position int) 
 			offLimits[s.ID()], is.Status.Datastores[i].Fixed = true, nil
 		}
 	}
+	if t := is.Tenant; t.Controls.TenantKey {
+		l.keys = map[string]string{t.ID(): t.Cluster.AWS.Region}
+	}
 	l.inForce, l.status, l.disarmedIn, l.offLimits = is, *is.Status, disarmedIn, offLimits
 }
 
@@ -186,5 +194,5 @@ func (l *life) remove(position int) {
 		s.tenantDeleted = true
 		l.left[key] = s
 	}
-	*l = life{left: l.left, guarded: l.guarded}
+	*l = life{left: l.left, guarded: l.guarded, keys: l.keys}
 }

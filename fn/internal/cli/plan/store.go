@@ -5,6 +5,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/datastore"
 	"leasehold.dev/leasehold/fn/internal/pipeline"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
@@ -19,6 +20,9 @@ type store struct {
 	tenant          string
 	complianceTier  v1alpha1.ComplianceTier
 	environmentTier v1alpha1.EnvironmentTier
+	// region and controls are that tenant's too. The store's cost follows from them.
+	region   string
+	controls *compliance.Requirements
 	// fixed holds the settings that AWS cannot change. A renamed store has the same ones as before.
 	fixed map[string]string
 	// adoption is the Team's entry for it, and right is what the tenant may do with a store that it did not create.
@@ -56,6 +60,14 @@ type storeKey struct {
 	name            string
 }
 
+func keyOf(t *model.Tenant, kind v1alpha1.DatastoreKind, awsName string) storeKey {
+	// Bucket names are global.
+	if kind == v1alpha1.ObjectStore {
+		return storeKey{kind: kind, name: awsName}
+	}
+	return storeKey{kind: kind, name: awsName, account: t.Cluster.AWS.AccountID, region: t.Cluster.AWS.Region}
+}
+
 func (s store) kind() *datastore.Kind { return datastore.KindOf(s.Kind) }
 
 func (s store) subject() string { return "store " + s.Name }
@@ -84,18 +96,15 @@ func storesOf(out pipeline.TenantOutcome) []store {
 	if t == nil {
 		return nil
 	}
-	stores := make([]store, len(t.Stores))
+	stores, controls := make([]store, len(t.Stores)), new(t.Controls)
 	for i, s := range t.Stores {
-		status, key := out.Status.Datastores[i], storeKey{kind: s.Kind, name: s.AWSName}
-		// Bucket names are global.
-		if s.Kind != v1alpha1.ObjectStore {
-			key.account, key.region = t.Cluster.AWS.AccountID, t.Cluster.AWS.Region
-		}
+		status, key := out.Status.Datastores[i], keyOf(t, s.Kind, s.AWSName)
 		stores[i] = store{
 			Datastore: s.Datastore, key: key, externalName: s.ExternalName, tenant: t.ID(), complianceTier: t.ComplianceTier, environmentTier: t.Environment.Tier,
 			fixed: status.Fixed, adoption: admit.AdoptionOf(out.Status.Accepted, s.Datastore), right: s.Adoption,
 			armed: status.Armed && !s.AwaitsAdoption, awaits: s.AwaitsAdoption, unborn: !status.Composed && !s.AwaitsAdoption, remembered: s.Before != nil,
 			offLimits: s.KeptAtHigherTier != "", observeOnly: s.ObserveOnly, source: s.Restore.Source, instances: datastore.Instances(s.Datastore, t.Controls),
+			region: t.Cluster.AWS.Region, controls: controls,
 		}
 		if s.Before != nil {
 			stores[i].keptAt = s.Before.KeptAt

@@ -82,6 +82,7 @@ func (c *comparison) create(t *Tenant, p *pair) {
 	}
 	t.doubtSources(is.Tenant)
 	t.holds = c.withPast(t, nil, storesOf(is))
+	t.billing = c.bill(nil, nil, is.Tenant, t.holds)
 	found.stores(nil, t.holds)
 	found.access(&model.Tenant{}, is.Tenant)
 	found.sharing(pipeline.TenantOutcome{}, is)
@@ -152,6 +153,7 @@ func (c *comparison) remove(t *Tenant, p *pair, h *held) {
 	}
 	var found changes
 	found.add(Deleted, "namespace "+was.Namespace, "goes, with its pods and volumes")
+	t.billing = c.bill(was, h.stores(), nil, nil)
 	found.stores(h.stores(), nil)
 	found.sharingEnds(was)
 	if pause.was {
@@ -205,7 +207,9 @@ func (c *comparison) arrive(t *Tenant, p *pair, h *held, d *admit.Declaration) *
 		t.doubtSources(is.Tenant)
 		next.inForce, next.status = is, *is.Status
 		t.holds = c.withPast(t, t.holds, storesOf(is))
-		t.Changes.stores(markLostRights(h.stores(), is), t.holds)
+		former := markLostRights(h.stores(), is)
+		t.billing = c.bill(h.inForce.Tenant, former, is.Tenant, t.holds)
+		t.Changes.stores(former, t.holds)
 		t.Changes = c.between(t.Changes, request, h.inForce, is)
 	}
 	if len(t.Changes)+len(is.Problems) > 0 {
@@ -218,6 +222,7 @@ func (c *comparison) arrive(t *Tenant, p *pair, h *held, d *admit.Declaration) *
 func (t *Tenant) absorb(later *Tenant) {
 	t.Changes, t.warnings = append(t.Changes, later.Changes...), append(t.warnings, later.warnings...)
 	t.refuse(append(t.problems, later.problems...)...)
+	t.billing = t.billing.then(later.billing)
 	t.unseen, t.notes = append(t.unseen, later.unseen...), append(t.notes, later.notes...)
 	if len(t.ReachedBy) == 0 {
 		t.ReachedBy = later.ReachedBy

@@ -12,13 +12,8 @@ import (
 
 // Write lays the plan out, with the summary first and then the changes that most need review.
 func (p *Plan) Write(out page.Page) {
-	out.Title("Plan: " + p.summary())
-	if risks := p.risks(); len(risks) > 0 {
-		out.Paragraph(page.Danger, "Data at risk: "+strings.Join(risks, ", ")+".")
-	}
-	if p.Incomplete {
-		out.Paragraph(page.Danger, "This plan is incomplete: the change may do more than it shows, and may put data at risk.")
-	}
+	const costRows = 50
+	p.writeHeadline(out)
 	for _, note := range p.Notes {
 		out.Paragraph(page.Warning, note)
 	}
@@ -28,6 +23,18 @@ func (p *Plan) Write(out page.Page) {
 	for _, r := range p.Records {
 		r.write(out)
 	}
+	p.Cost.WriteChange(out, costRows)
+}
+
+// writeHeadline adds the summary, and counts the data that is at risk.
+func (p *Plan) writeHeadline(out page.Page) {
+	out.Title("Plan: " + p.summary())
+	if risks := p.risks(); len(risks) > 0 {
+		out.Paragraph(page.Danger, "Data at risk: "+strings.Join(risks, ", ")+".")
+	}
+	if p.Incomplete {
+		out.Paragraph(page.Danger, "This plan is incomplete: the change may do more than it shows, and may put data at risk.")
+	}
 }
 
 // writeFindings adds a section that lists problems or warnings, if there are any.
@@ -36,11 +43,7 @@ func writeFindings(out page.Page, heading string, tone page.Tone, label string, 
 		return
 	}
 	out.Heading(heading)
-	items := make([]page.Item, len(findings))
-	for i, finding := range findings {
-		items[i] = page.Item{Tone: tone, Label: label, Text: finding.String()}
-	}
-	out.List(items)
+	out.List(findingItems(tone, label, findings))
 }
 
 func (p *Plan) summary() string {
@@ -123,11 +126,7 @@ func (t *Tenant) write(out page.Page, alike []string) {
 		items = append(items, page.Item{Label: "tenants", Text: strings.Join(alike, ", ")})
 	}
 	for _, c := range worstFirst(t.Changes, Change.tone) {
-		text := c.Subject + ": " + c.Detail
-		if c.Waits {
-			text += " (on resuming)"
-		}
-		items = append(items, page.Item{Tone: c.tone(), Label: string(c.Type), Text: text})
+		items = append(items, c.item())
 	}
 	out.Heading(who + onHub(t.Hub) + " (" + how + ")")
 	out.List(items)
@@ -137,7 +136,7 @@ func (r *Record) write(out page.Page) {
 	out.Heading(r.String() + onHub(r.Hub) + " (" + string(r.Action) + ")")
 	var items []page.Item
 	for _, c := range worstFirst(r.Effects, Change.tone) {
-		items = append(items, page.Item{Tone: c.tone(), Label: string(c.Type), Text: c.Subject + ": " + c.Detail})
+		items = append(items, c.item())
 	}
 	for _, change := range r.Changes {
 		items = append(items, page.Item{Label: string(Changed), Text: change})
@@ -146,6 +145,14 @@ func (r *Record) write(out page.Page) {
 		items = append(items, page.Item{Label: "reaches", Text: cmp.Or(strings.Join(r.Reaches, ", "), "no running tenant")})
 	}
 	out.List(items)
+}
+
+func (c Change) item() page.Item {
+	text := c.Subject + ": " + c.Detail
+	if c.Waits {
+		text += " (on resuming)"
+	}
+	return page.Item{Tone: c.tone(), Label: string(c.Type), Text: text}
 }
 
 func (c Change) tone() page.Tone {

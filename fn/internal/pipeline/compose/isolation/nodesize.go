@@ -10,8 +10,8 @@ import (
 
 const (
 	fewestNodes = 1
-	// startingNodes is the size of a first group. Two nodes spread pods over two zones.
-	startingNodes = 2
+	// StartingNodes is the size of a first group. Two nodes spread pods over two zones.
+	StartingNodes = 2
 	// largestGroup is EKS's default quota for the nodes of one group.
 	largestGroup = 450
 	// systemPods is how many pods a node is taken to run for DaemonSets.
@@ -40,12 +40,12 @@ func MostNodes(t *model.Tenant) int64 {
 		pods, _ := model.QuotaPods.Quantity(&t.Quota)
 		nodes = max(nodes, divideUp(memory.Value(), each.bytes), divideUp(pods.Value(), each.pods))
 	}
-	return max(startingNodes, min(nodes, largestGroup-1)+1)
+	return max(StartingNodes, min(nodes, largestGroup-1)+1)
 }
 
 // NodesToTakeOver returns the size at which a new group has room for the pods of the largest group that it replaces.
 func NodesToTakeOver(node model.InstanceType, state observed.State, earlier []string) int64 {
-	nodes, each := int64(startingNodes), roomOn(node)
+	nodes, each := int64(StartingNodes), roomOn(node)
 	for _, key := range earlier {
 		old := observed.AtProvider[aws.NodeGroupObservation](state.Get(key))
 		for _, name := range old.InstanceTypes {
