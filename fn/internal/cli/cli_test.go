@@ -209,7 +209,7 @@ func TestTheEditorsSchemaAgreesWithCheck(t *testing.T) {
 
 func TestCompletesCommandsFlagsAndValues(t *testing.T) {
 	for line, want := range map[string]string{
-		"c":                 "check\nclusters\ncompletion\n",
+		"c":                 "check\ncost\nclusters\ncompletion\n",
 		"plan --ba":         "--base\n",
 		"check --output ":   "text\njson\ngithub\n",
 		"plan --output = m": "markdown\n",

@@ -58,7 +58,7 @@ func storesOf(entries ...string) string { return "datastores: [" + strings.Join(
 var mayDeleteFar = far("{name: far}", "{name: far, annotations: {leasehold.dev/allow-deletion: 'true'}}")
 
 func TestCostCountsAllThatIsDeclared(t *testing.T) {
-	enter(t, addFar, far("1b]}", "1b], nat: perZone}"), shopWith(elevatedOnNode), demoWith("isolation: {mode: vcluster}, "+storesOf(
+	enter(t, cluster("{data: data", "{helm: helm, data: data"), addFar, far("1b]}", "1b], nat: perZone}"), shopWith(elevatedOnNode), demoWith("isolation: {mode: vcluster}, "+storesOf(
 		"{name: db, kind: relational, relational: {instances: 2}}", "{name: hot, kind: cache, cache: {maxStorageGB: 2}}",
 		"{name: jobs, kind: queue}", "{name: log, kind: stream}", "{name: redis, kind: cache, cache: {mode: node}}")))
 	report := estimate(t)

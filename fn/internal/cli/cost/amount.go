@@ -33,6 +33,14 @@ func (f figure) plus(other figure) figure {
 	return figure{cents: f.cents + other.cents, partial: f.partial || other.partial}
 }
 
+// whole returns the figure as unknown if any part of it is. The price of a node's disk alone would mislead.
+func (f figure) whole() figure {
+	if f.partial {
+		return figure{partial: true}
+	}
+	return f
+}
+
 // difference returns what a new quantity costs more than an old one. Each is rounded by itself, so a change is the difference between two reports.
 func difference(before, after float64, price *float64) figure {
 	if price == nil {

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
-	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/datastore"
 )
@@ -78,10 +77,9 @@ func TestABadTableGetsEveryProblemAtOnce(t *testing.T) {
 func TestAnUnknownPriceMattersOnlyWhereItsQuantityChanges(t *testing.T) {
 	group := func(most int64) *Resource { return new(nodes("us-east-1", "p5.48xlarge", 2, most)) }
 	for want, line := range map[string]Line{
-		"$3.20 + unknown when idle, $4.80 + unknown at the ceiling": {After: group(3)},
-		"$0.00 when idle, -$1.60 + unknown at the ceiling":          {Before: group(4), After: group(3)},
-		"$0.00 when idle, $0.00 at the ceiling":                     {Before: group(3), After: group(3)},
-		"unknown when idle, unknown at the ceiling":                 {After: &Resource{Region: "us-east-1", Bill: charge.Bill{Charges: []charge.Charge{charge.Unsized("aurora.acu")}}}},
+		"unknown when idle, unknown at the ceiling": {After: group(3)},
+		"$0.00 when idle, unknown at the ceiling":   {Before: group(4), After: group(3)},
+		"$0.00 when idle, $0.00 at the ceiling":     {Before: group(3), After: group(3)},
 	} {
 		if got := BuiltIn().Price([]Line{line}).summary(false); got != want {
 			t.Errorf("want %q, got %q", want, got)

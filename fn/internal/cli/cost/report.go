@@ -147,6 +147,7 @@ func (t *Table) item(line Line) Item {
 		}
 	}
 	item.metered = line.Before == nil && len(item.Usage) > 0
+	var sum Amount
 	// Quantities are compared before they are priced, so an unknown price does not matter unless its quantity changes.
 	for key, sides := range quantities(line) {
 		before, after, price := sides[0], sides[1], t.Regions[key.region][key.rate]
@@ -156,9 +157,10 @@ func (t *Table) item(line Line) Item {
 		} else if amount.idle.partial || amount.ceiling.partial {
 			amount.Unknown = []string{key.rate + " in " + key.region}
 		}
-		item.add(amount)
+		sum.add(amount)
 		item.onlyUsage = false
 	}
+	item.add(Amount{idle: sum.idle.whole(), ceiling: sum.ceiling.whole(), Unknown: sum.Unknown})
 	return item
 }
 
