@@ -142,3 +142,8 @@ func TestATeardownSavesACreatedCluster(t *testing.T) {
 	newRepo(t, addFar, armFar).open(tearFar)
 	run(t, "plan", "--base", "main", ".").expect(t, "All of it goes.", exitDataAtRisk, "-$451.42 when idle")
 }
+
+func TestTheChangeFromABrokenBaseIsUnknown(t *testing.T) {
+	newRepo(t, demoWith(storesOf("{name: hot, kind: cache, cache: {mode: node, replicas: x}}"))).open(demoWith(storesOf("{name: hot, kind: cache}")))
+	expectCosts(t, "What ran cannot be priced.", costChange(t), "bravo/demo all unsure null null", "sum null null")
+}

@@ -224,7 +224,7 @@ func (c *changes) options(was, is store) {
 			c.add(Shrunk, is.subject(), "%s; if a deleted instance is the writer, connections drop while another takes over", d)
 		case d.path == "nodeType":
 			c.add(Changed, is.subject(), "%s; AWS replaces the nodes, and refuses a type that is too small for the data", d)
-		case d.path == "replicas" && *is.Cache.Replicas == 0:
+		case d.path == "replicas" && is.Cache.Replicas != nil && *is.Cache.Replicas == 0:
 			c.add(Shrunk, is.subject(), "%s; a node that fails then loses what the cache holds", d)
 		default:
 			c.add(Changed, is.subject(), "%s", d)
