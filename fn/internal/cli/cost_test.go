@@ -132,7 +132,9 @@ func TestWhatIsLeftInAWSStillCosts(t *testing.T) {
 	expectCosts(t, "A store that both know counts once.", estimate(t, "--base", "HEAD", state), left...)
 	expectCosts(t, "A status has no options.", estimate(t, state), "bravo/demo store db retained null null", "sum null null")
 
-	r.open(addFar, demoWith(storesOf(database)))
+	r.open(demoWith(storesOf(database)))
+	expectCosts(t, "The status knows the store too.", costChange(t, state), "bravo/demo store db existing 0 0", "sum 0 0")
+	r.open(addFar)
 	if change, total := costChange(t), estimate(t, "--base", "HEAD"); *change.Idle != 0 || *total.Idle != 1087.92 {
 		t.Errorf("taking back a cluster and a store adds nothing, but got a change of %v and a sum of %v", *change.Idle, *total.Idle)
 	}
