@@ -52,7 +52,7 @@ func awaitGone(t *testing.T, o *object, owns func(*object) bool) {
 
 func (c *created) isTakenBackByANewRecord() {
 	t, network, before, done := c.t, c.networkIDs(), c.status().Creation, len(c.operations())
-	patch(t, c.Record, "metadata: {annotations: {"+v1alpha1.Group+`/allow-deletion: "true"}}`)
+	patch(t, c.Record, "metadata: {annotations: {"+v1alpha1.AnnotationAllowDeletion+`: "true"}}`)
 	must(t, lab.Hub.Client.Delete(t.Context(), c.Record.DeepCopy()))
 	awaitGone(t, c.Record, c.owns)
 	must(t, lab.Hub.Apply(t.Context(), c.Record))

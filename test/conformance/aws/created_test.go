@@ -69,8 +69,9 @@ func (c *created) checkControlPlane() {
 	subnets := asJSON(status.Creation.VPC.SubnetIDs)
 	c.has("the cluster", cluster, fmt.Sprintf(`version: "1.34", deletionProtection: true, accessConfig: {authenticationMode: API}, endpoint: %q,
 		resourcesVpcConfig: {endpointPrivateAccess: true, endpointPublicAccess: false, vpcId: %s, subnetIds: %s, clusterSecurityGroupId: %s},
-		logging: {clusterLogging: [{enabled: true, types: [api, audit, authenticator, controllerManager, scheduler]}]}, tags: {%s: %s}`,
+		tags: {%s: %s}`,
 		status.Creation.Endpoint, status.Creation.VPC.ID, subnets, status.ClusterSecurityGroupID, v1alpha1.LabelCluster, c.name))
+	c.has("its logs", cluster.Objects("logging")[0].Objects("clusterLogging")[0], "enabled: true, types: [api, audit, authenticator, controllerManager, scheduler]")
 	c.has("the nodes", c.onlyNodeGroup(), fmt.Sprintf(`version: "1.34", instanceTypes: [m6i.xlarge], scalingConfig: {minSize: 2, desiredSize: 2, maxSize: 6}, subnets: %s, nodeRole: %q`,
 		subnets, status.Creation.NodeRoleARN))
 	c.has("the nodes' role", c.ask("iam:ListAttachedRolePolicies", "RoleName: "+status.Creation.NodeRoleARN[strings.LastIndex(status.Creation.NodeRoleARN, "/")+1:]),
