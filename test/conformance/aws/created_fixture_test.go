@@ -209,12 +209,11 @@ func (c *created) rolesAndIssuers() (arns []string) {
 	return arns
 }
 
-// noneRefused fails the test for each write that AWS refused. The provider retries some refusals until they pass, so its operations would not show them all.
+// noneRefused fails the test for each of the record's writes that AWS refused. The provider retries some refusals until they pass, so its operations would not show them all.
 func (c *created) noneRefused() {
 	c.t.Helper()
 	for _, call := range c.calls() {
-		// The provider takes EC2's two default rules out of each new group, and a VPC without IPv6 has only one.
-		if call.Writes && call.ErrorCode != "" && call.Operation != "RevokeSecurityGroupEgress" {
+		if call.Writes && call.ErrorCode != "" && (call.Name == "provision" || call.Name == "teardown") {
 			c.t.Errorf("AWS refused %.400s: %s", call, call.ErrorMessage)
 		}
 	}
