@@ -40,7 +40,7 @@ type commands struct {
 	Render     renderCommand     `cmd:"" help:"Print everything that each tenant composes."`
 	Plan       planCommand       `cmd:"" help:"Show what a change does to data, access and isolation."`
 	Status     statusCommand     `cmd:"" help:"Show what a hub holds: what is not Ready, retained stores, adoptions, rollback."`
-	Explain    explainCommand    `cmd:"" help:"Show who reaches what in a tenant, and the evidence for each control."`
+	Explain    explainCommand    `cmd:"" help:"Show who reaches what in a tenant or the fleet, and the evidence for each control."`
 	Bootstrap  bootstrapCommand  `cmd:"" help:"Print the IAM policies that a cluster needs before its first tenant."`
 	Import     importCommand     `cmd:"" help:"Print claims and adoptions for the stores in a Terraform state."`
 	Clusters   clustersCommand   `cmd:"" help:"Print TenantClusters from a fleet file shared with other tools."`

@@ -1,4 +1,4 @@
-// Package explain describes one tenant or cluster: who reaches what, and the evidence for each control.
+// Package explain describes a tenant, a cluster or the whole fleet: who reaches what, and the evidence for each control.
 package explain
 
 import (
