@@ -46,6 +46,14 @@ const LabelCluster = Group + "/cluster"
 // LabelPlacedOn holds the name of a created cluster. It is on the managed resources of each tenant's namespace and security groups there.
 const LabelPlacedOn = Group + "/placed-on"
 
+// Labels by which a new tenant counts the others of its team. Each holds the team's name.
+const (
+	// LabelNamespaceOf is on the managed resource that carries a tenant's namespace to a remote cluster.
+	LabelNamespaceOf = Group + "/namespace-of"
+	// LabelTicketFor is on the ConfigMap that holds a new tenant's turn under its Team's limit on tenants.
+	LabelTicketFor = Group + "/ticket-for"
+)
+
 // LabelLoginsFor is on the namespace of a tenant's login Job, and holds the name of the tenant's own namespace.
 const LabelLoginsFor = Group + "/logins-for"
 

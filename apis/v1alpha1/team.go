@@ -89,6 +89,11 @@ type TeamSpec struct {
 	// +optional
 	DatastoreKinds []DatastoreKind `json:"datastoreKinds,omitzero"`
 
+	// Limits caps the number of the team's tenants, and the number and size of each tenant's stores. Lowering a limit
+	// deletes and disconnects nothing.
+	// +optional
+	Limits TeamLimits `json:"limits,omitzero"`
+
 	// Policies maps a name to a managed IAM policy that the team's workloads may attach. The permissions boundary
 	// still applies.
 	Policies NamedPolicies `json:"policies,omitempty"`
@@ -110,6 +115,31 @@ type TeamSpec struct {
 	// +listMapKey=resource
 	Adoptions []Adoption `json:"adoptions,omitempty"`
 }
+
+// TeamLimits caps what a team may have. A field that is not set has no limit.
+type TeamLimits struct {
+	// Tenants is the most tenants that the team may have on one hub. A new tenant beyond it is refused until there is
+	// room, and one that runs is never affected. Defaults to no limit.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	Tenants *int32 `json:"tenants,omitempty"`
+
+	// MaxACU is the highest maxACU that any one relational store may have. A store that sets none has 8. Defaults to no
+	// limit.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=256
+	MaxACU *float64 `json:"maxACU,omitempty"`
+
+	// DatastoreKinds maps a kind of store to the most stores of that kind that any one tenant may declare. A kind that
+	// is not listed has no limit.
+	// +kubebuilder:validation:MaxProperties=16
+	DatastoreKinds map[DatastoreKind]StoreCount `json:"datastoreKinds,omitempty"`
+}
+
+// StoreCount is a number of stores.
+// +kubebuilder:validation:Minimum=0
+// +kubebuilder:validation:Maximum=1000
+type StoreCount int32
 
 // NamedPolicies maps a name to the ARN of a managed IAM policy.
 // +kubebuilder:validation:MaxProperties=64

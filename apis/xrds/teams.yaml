@@ -284,6 +284,44 @@ spec:
                 maxProperties: 64
                 nullable: true
                 type: object
+              limits:
+                description: |-
+                  Limits caps the number of the team's tenants, and the number and size of each tenant's stores. Lowering a limit
+                  deletes and disconnects nothing.
+                nullable: true
+                properties:
+                  datastoreKinds:
+                    additionalProperties:
+                      description: StoreCount is a number of stores.
+                      format: int32
+                      maximum: 1000
+                      minimum: 0
+                      nullable: true
+                      type: integer
+                    description: |-
+                      DatastoreKinds maps a kind of store to the most stores of that kind that any one tenant may declare. A kind that
+                      is not listed has no limit.
+                    maxProperties: 16
+                    nullable: true
+                    type: object
+                  maxACU:
+                    description: |-
+                      MaxACU is the highest maxACU that any one relational store may have. A store that sets none has 8. Defaults to no
+                      limit.
+                    maximum: 256
+                    minimum: 1
+                    nullable: true
+                    type: number
+                  tenants:
+                    description: |-
+                      Tenants is the most tenants that the team may have on one hub. A new tenant beyond it is refused until there is
+                      room, and one that runs is never affected. Defaults to no limit.
+                    format: int32
+                    maximum: 1000
+                    minimum: 0
+                    nullable: true
+                    type: integer
+                type: object
               maxQuota:
                 description: |-
                   MaxQuota is the highest quota that each of the team's tenants may have. A key that is not set has no limit,

@@ -44,7 +44,7 @@ func (r *Request) clashes(keys []string) problem.List {
 // tenantKeyRoots holds the first part of every key that a tenant composes.
 var tenantKeyRoots = []string{
 	"access", "app", "backup", "datastore", "gitops", "grant", "key", "limits", "logins", "namespace",
-	"network", "nodes", "profile", "quota", "security-group", "use", "vcluster", "workload",
+	"network", "nodes", "profile", "quota", "security-group", "ticket", "use", "vcluster", "workload",
 }
 
 // rememberedKinds holds the expected kind for each key that admit reads to learn what a tenant had

@@ -30,6 +30,8 @@ type Request struct {
 	destroying observed.State
 	// halves holds what the tenants that the composite grants to or uses have published for it.
 	halves model.Halves
+	// queue is what a tenant knows of its turn under its Team's limit on tenants.
+	queue queue
 	// missingCRDs are those that a TenantCluster's settings need and the local cluster lacks.
 	missingCRDs []string
 	// occupancy is what the hub shows of the cluster that a TenantCluster creates.

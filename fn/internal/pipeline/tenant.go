@@ -34,13 +34,15 @@ type TenantOutcome struct {
 }
 
 // requireForTenant looks up the tenant's Team, every cluster and profile, the namespace that they lead to,
-// the stores that are being destroyed, and the other tenants' halves of its grants and uses.
+// the stores that are being destroyed, the other tenants' halves of its grants and uses, and those ahead of a new tenant.
 func requireForTenant(r *Request, d *admit.Declaration, from Source) {
 	var team []admit.Record
 	if canLookUp(d.Spec.Team) {
 		team = records(from, v1alpha1.KindTeam, d.Spec.Team)
 	}
 	r.Platform = admit.NewPlatform(slices.Concat(team, records(from, v1alpha1.KindTenantCluster, ""), records(from, v1alpha1.KindTenantProfile, ""))...)
+
+	r.queue = lookUpQueue(r, d, from)
 
 	// Of the last status, only these parts matter here.
 	last := observed.As[struct {
@@ -66,7 +68,7 @@ func runTenant(r *Request, d *admit.Declaration) Outcome {
 		out.Problems.Add("", "no TenantCluster was given; pass the platform's records to `crossplane render` with --required-resources=FILE, "+
 			"and add --context-values=%s=true to see every resource at once", v1alpha1.ContextPreview)
 	}
-	return out
+	return r.takeTurn(d, out)
 }
 
 // forAdmission returns the request as admit takes it, without the last status.
@@ -117,6 +119,7 @@ func composeVerdict(r *admit.Request, verdict admit.Verdict) TenantOutcome {
 		return TenantOutcome{Outcome: InternalError(err)}
 	}
 	markPlacement(t.Cluster, out.Resources)
+	markRemoteNamespace(t.Team, out.Resources)
 	if problems := out.wrongKinds(r.Observed); len(problems) > 0 {
 		return TenantOutcome{Outcome: fatal(problems)}
 	}

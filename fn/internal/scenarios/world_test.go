@@ -252,10 +252,11 @@ func (w *world) apply(key string, o object) {
 	}
 	if before == nil {
 		o.set("metadata.uid", w.cloud.nextUID())
+		o.set("metadata.resourceVersion", o.get("metadata.uid"))
 		w.stored[key] = o
 		return
 	}
-	for _, path := range []string{"status", "metadata.name", "metadata.uid", "metadata.finalizers", "metadata.deletionTimestamp", loginReport} {
+	for _, path := range []string{"status", "metadata.name", "metadata.uid", "metadata.resourceVersion", "metadata.finalizers", "metadata.deletionTimestamp", loginReport} {
 		if value := before.get(path); value != nil {
 			o.set(path, value)
 		}

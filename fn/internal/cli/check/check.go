@@ -52,6 +52,7 @@ func Tree(s *declared.Set) Findings {
 	}
 	found.addProblems(clashes(s.Records, tenants)...)
 	found.addProblems(oversized(s.Records)...)
+	found.addProblems(overfullTeams(s)...)
 	found.addWarnings(unusedAdoptions(s)...)
 	found.checkSharing(s, tenants)
 	return Findings{Problems: load.Sorted(found.Problems), Warnings: load.Sorted(found.Warnings)}

@@ -135,6 +135,7 @@ func Make(base, head *declared.Set, known Known) *Plan {
 	p.DataAtRisk = slices.ContainsFunc(records, func(r *Record) bool { return r.Effects.atRisk() })
 	c := comparison{base: base, head: applied, records: records, known: known}
 	tenants := c.tenants(found.Problems)
+	refuseBeyondLimits(applied, tenants)
 	joinMoves(tenants)
 	refuseSharedStores(tenants, found.Problems)
 	for _, t := range tenants {

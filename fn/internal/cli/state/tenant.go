@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 )
 
@@ -121,11 +123,18 @@ func (t *Tenant) Refusal() string {
 	return ""
 }
 
-// NeverRan reports whether the function has seen the tenant and composed nothing, because it is refused or waits for its cluster.
+// NeverRan reports whether the function has seen the tenant and composed nothing but a ticket, because it is refused or waits for its cluster.
 func (t *Tenant) NeverRan() bool {
 	spec, _ := t.Value["spec"].(map[string]any)
 	refs, _ := spec["resourceRefs"].([]any)
-	return t.Status.Accepted == nil && len(refs) == 0 && t.Condition(v1alpha1.ConditionAccepted).Status != ""
+	return t.Status.Accepted == nil && (len(refs) == 0 || len(refs) == 1 && isTicket(refs[0])) && t.Condition(v1alpha1.ConditionAccepted).Status != ""
+}
+
+// isTicket reports whether an entry of resourceRefs is the ConfigMap with which a new tenant waits for room in its Team.
+func isTicket(ref any) bool {
+	fields, _ := ref.(map[string]any)
+	name, _ := fields["name"].(string)
+	return fields["kind"] == "ConfigMap" && strings.HasPrefix(name, model.TicketPrefix)
 }
 
 // Behind returns why the tenant's status may be older than its resources or its spec. It is empty if the status is current, or if there is none.

@@ -3,6 +3,7 @@ package model
 // These are the composed-resource keys that more than one package uses.
 const (
 	KeyNamespace     = "namespace"
+	KeyTicket        = "ticket"
 	KeyQuota         = "quota"
 	KeyLimits        = "limits"
 	KeyDefaultDeny   = "network/default-deny"
@@ -47,3 +48,6 @@ const (
 	// DeveloperRolePrefix is put before a team's name to name its developers' role.
 	DeveloperRolePrefix = "DeveloperAccess-"
 )
+
+// TicketPrefix starts the name of the ConfigMap that holds a new tenant's turn under its Team's limit on tenants.
+const TicketPrefix = "ticket-"

@@ -48,6 +48,7 @@ func ReadTeam(object map[string]any) *Team {
 	checkQuantities("spec.maxQuota", &t.Spec.MaxQuota, &found)
 	checkAllowedLabels(t.Spec.Labels, &found)
 	checkAllowed(t.Spec, &found)
+	checkLimitedKinds(t.Spec.Limits, &found)
 	checkTags("spec.tags", t.Spec.Tags, &found, &t.Warnings)
 	t.Warnings = append(t.Warnings, valueless(object, "spec.tags", "nothing gets that tag from this Team")...)
 	for name := range t.Spec.Policies {
@@ -114,7 +115,7 @@ func (t *Team) MayUse(c *Cluster) bool {
 // teamSubset returns the part of a Team that one tenant uses. The tenant keeps a copy of it in its status.
 func teamSubset(t *Team, tenant string, spec *v1alpha1.TenantSpec) v1alpha1.TeamSpec {
 	part := v1alpha1.TeamSpec{
-		MaxQuota: t.Spec.MaxQuota, Tags: t.Spec.Tags, Developers: v1alpha1.Developers{Group: t.Spec.Developers.Group},
+		MaxQuota: t.Spec.MaxQuota, Limits: t.Spec.Limits, Tags: t.Spec.Tags, Developers: v1alpha1.Developers{Group: t.Spec.Developers.Group},
 		Labels: map[string][]string{}, Policies: map[string]string{}, Images: t.Spec.Images, Admission: t.Spec.Admission,
 	}
 	for _, hostname := range spec.Hostnames {

@@ -128,6 +128,7 @@ func checkNewest(r *Request, past history) Verdict {
 
 	t := resolve(r, past, accepted)
 	checkHistory(r, past, t, accepted, &found)
+	checkStoreLimits(t, d.Spec, team, &found)
 	checkEnv(t, &accepted.Spec, &found)
 	checkGrantedAdoptions(t, &accepted.Spec, &found)
 	checkPolicyAccounts(t, accepted, &found)
