@@ -28,7 +28,7 @@ func refuseBeyondLimits(head *declared.Set, tenants []*Tenant) {
 	for _, t := range tenants {
 		team := path.Dir(t.Name)
 		if most, limited := head.Platform.TenantLimit(team); limited && t.Action == Create && counts[team] > most && inHead[t.Name] != nil {
-			t.Changes, t.holds = nil, nil
+			t.Changes, t.holds, t.billing = nil, nil, nil
 			t.refuse(inHead[t.Name].Object.Problem("spec.team", fmt.Sprintf(
 				"%q has room for %d more under its spec.limits.tenants of %d, and this change adds %d; add fewer tenants, or ask the platform team",
 				team, max(0, most-counts[team]+created[team]), most, created[team])))
