@@ -41,7 +41,7 @@ type commands struct {
 	Plan       planCommand       `cmd:"" help:"Show what a change does to data, access, isolation and cost."`
 	Cost       costCommand       `cmd:"" help:"Show the monthly cost in AWS, by team, tenant and resource."`
 	Status     statusCommand     `cmd:"" help:"Show what a hub holds: what is not Ready, retained stores, adoptions, rollback."`
-	Explain    explainCommand    `cmd:"" help:"Show who reaches what in a tenant, and the evidence for each control."`
+	Explain    explainCommand    `cmd:"" help:"Show who reaches what in a tenant or the fleet, and the evidence for each control."`
 	Init       initCommand       `cmd:"" help:"Write the record of an EKS cluster that exists, or of one to create."`
 	New        newCommand        `cmd:"" help:"Write a first claim, and its Team if there is none."`
 	Bootstrap  bootstrapCommand  `cmd:"" help:"Print what AWS and the hub need before the first tenant: as JSON, Terraform or YAML."`
