@@ -19,7 +19,7 @@ func TestTheBootstrapOfAFleetIsAppliedAndComesToRest(t *testing.T) {
 		region = "us-gov-west-1"
 		iam    = "arn:aws-us-gov:iam::000033334444:"
 		// HCL would take each of these for a template.
-		owned = `--owned 'arn:aws-us-gov:s3:::a${b}$${d}\"e'`
+		owned = `--owned 'arn:aws-us-gov:s3:::a${b}%{c}$${d}\"e'`
 	)
 	seed := func(account, name string) emulator.Cluster {
 		seeded, err := lab.AWS.SeedCluster(t.Context(), account, region, name)
@@ -45,8 +45,7 @@ func TestTheBootstrapOfAFleetIsAppliedAndComesToRest(t *testing.T) {
 
 	in.run("leasehold bootstrap -o terraform --cluster centre " + owned + " platform > main.tf")
 	in.run(`echo 'boundary_statements = [{ Effect = "Allow", Action = "ses:SendEmail", Resource = "*" }]' > terraform.tfvars`)
-	// moto does not encode the policies that it returns, so the provider could not read a percent sign back. OpenTofu only parses this one.
-	in.run("leasehold bootstrap -o terraform --cluster centre --owned 'arn:aws-us-gov:s3:::a%{c}' platform | tofu fmt -check -diff -")
+	in.run("tofu fmt -check -diff main.tf")
 	in.run("tofu init")
 	in.run("tofu apply")
 	in.run("tofu plan -detailed-exitcode")

@@ -60,7 +60,7 @@ func newState() *state {
 
 func allHandlers() map[string]handlers {
 	return map[string]handlers{
-		"backup": backupHandlers(), "dynamodb": dynamoDBHandlers(), "ec2": ec2Handlers(), "eks": eksHandlers(),
+		"backup": backupHandlers(), "dynamodb": dynamoDBHandlers(), "ec2": ec2Handlers(), "eks": eksHandlers(), "iam": iamHandlers(),
 		"elasticache": elastiCacheHandlers(), "kafka": kafkaHandlers(), "kms": kmsHandlers(), "rds": rdsHandlers(),
 		"s3": s3Handlers(), "s3control": s3ControlHandlers(), "sns": snsHandlers(), "sqs": sqsHandlers(),
 	}

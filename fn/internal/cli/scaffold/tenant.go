@@ -60,7 +60,7 @@ func clusterFor(set *declared.Set, o TenantOptions) *admit.Cluster {
 		own := slices.DeleteFunc(slices.Clone(set.Platform.Clusters), func(c *admit.Cluster) bool {
 			return c.Spec.DedicatedTo == nil || *c.Spec.DedicatedTo != v1alpha1.Dedication{Team: o.Team, Tenant: o.Name}
 		})
-		candidates = append(own, set.Platform.Locals()...)
+		candidates = slices.Concat(own, set.Platform.Locals())
 	}
 	if len(candidates) == 0 {
 		return nil
