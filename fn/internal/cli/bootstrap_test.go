@@ -53,6 +53,16 @@ func expectResources(t *testing.T, module, want map[string]string) {
 	}
 }
 
+// policyIn returns the document in a resource's body, as HCL would read it.
+func policyIn(t *testing.T, body string) (policy any) {
+	t.Helper()
+	document := strings.NewReplacer("$${", "${", "%%{", "%{").Replace(strings.Split(body, "JSON\n")[1])
+	if err := json.Unmarshal([]byte(document), &policy); err != nil {
+		t.Fatal(err)
+	}
+	return policy
+}
+
 func TestBootstrapNeedsAClusterOnlyWhereThereIsAChoice(t *testing.T) {
 	enter(t)
 	expectSame(t, "the only cluster's policies", run(t, "bootstrap", "--cluster=dev", ".").stdout, run(t, "bootstrap", ".").stdout)
@@ -72,12 +82,7 @@ func TestTheModuleHoldsThePrintedPoliciesAsText(t *testing.T) {
 	const owned = `--owned arn:aws:s3:::a${b}%{c}"`
 	module, printed := moduleOf(t, owned), decode[map[string]any](t, runLine(t, "", "bootstrap "+owned+" ."))
 	for _, name := range []string{"data", "identity", "cluster", "teardown"} {
-		document := strings.Split(module["aws_iam_policy.leasehold-"+name], "JSON\n")[1]
-		var got any
-		if err := json.Unmarshal([]byte(strings.NewReplacer("$${", "${", "%%{", "%{").Replace(document)), &got); err != nil {
-			t.Fatal(err)
-		}
-		expectSame(t, name, printed[name], got)
+		expectSame(t, name, printed[name], policyIn(t, module["aws_iam_policy.leasehold-"+name]))
 	}
 	whole := runLine(t, "", "bootstrap -o terraform "+owned+" .").stdout
 	if template := regexp.MustCompile(`.*([^$]\$|[^%]%)\{.*`).FindString(whole); template != "" || !strings.Contains(whole, "$${aws:PrincipalTag/") {
@@ -153,7 +158,8 @@ spec:
 		"aws_iam_role_policy_attachment.leasehold-teardown_clusters": "aws_iam_role.leasehold-teardown.name",
 		"aws_eks_access_entry.one_provider-kubernetes":               "",
 	})
-	runLine(t, "", "bootstrap --cluster one .").expect(t, "So they are in JSON.", exitOK, `"teardownClusters"`, `cluster/two"`)
+	printed := decode[map[string]any](t, runLine(t, "", "bootstrap --cluster one ."))
+	expectSame(t, "teardownClusters", printed["teardownClusters"], policyIn(t, moduleOf(t, "")["aws_iam_policy.leasehold-teardown_clusters"]))
 	clitest.Write(t, ".", clitest.Files{"platform/three.yaml": strings.NewReplacer(": provision", ": own", ": teardown", ": own-teardown").Replace(created("three").to)})
 	expectSame(t, "a cluster with credentials of its own is named", false, strings.Contains(runLine(t, "", "bootstrap --cluster one .").stdout, "cluster/three"))
 	runLine(t, "", "bootstrap -o kubernetes .").expect(t, "The hub's roles are not administrators.", exitOK, "spec.create.adminARNs: lacks arn:aws:iam::111122223333:role/leasehold-dev-provider-helm")

@@ -98,17 +98,20 @@ func denials(statements []iam.Statement) []iam.Statement {
 	return slices.DeleteFunc(slices.Clone(statements), func(s iam.Statement) bool { return s.Effect != iam.Deny })
 }
 
-// withNew appends the statements that are neither in the list nor among the known ones. It drops their Sids, which must be unique in a policy.
+// withNew appends the statements that are neither in the list nor among the known ones. It drops a Sid that the list has already, which IAM would refuse.
 func withNew(list, known, statements []iam.Statement) []iam.Statement {
 	for _, s := range statements {
 		isSame := func(other iam.Statement) bool {
 			other.Sid = s.Sid
 			return reflect.DeepEqual(other, s)
 		}
-		if !slices.ContainsFunc(known, isSame) && !slices.ContainsFunc(list, isSame) {
-			s.Sid = ""
-			list = append(list, s)
+		if slices.ContainsFunc(known, isSame) || slices.ContainsFunc(list, isSame) {
+			continue
 		}
+		if slices.ContainsFunc(list, func(other iam.Statement) bool { return other.Sid == s.Sid }) {
+			s.Sid = ""
+		}
+		list = append(list, s)
 	}
 	return list
 }
