@@ -72,7 +72,8 @@ func TestCostCountsAllThatIsDeclared(t *testing.T) {
 		t.Errorf("want alpha at 284.52 and nothing unknown, got %+v, %v", team, report.Unknown)
 	}
 	run(t, "cost", "-o", "markdown", ".").expect(t, "It names its prices, what goes by usage, and what it cannot see.", exitOK,
-		`\$1,451.85 when idle`, "list prices of 2026-08", "| store jobs | by usage | by usage | SQS |", `requests \$0.40 a million`, "add --base HEAD")
+		`\$1,451.85 when idle`, "list prices of 2026-08", "| store jobs | by usage | by usage | SQS |", `requests \$0.40 a million`, "add --base HEAD",
+		`data through gateways \$0.045 a GB; data through endpoints \$0.01 a GB`)
 }
 
 func TestAnUnknownPriceIsNeverZero(t *testing.T) {

@@ -90,10 +90,10 @@ func Cluster(c *model.Cluster) []Resource {
 	if vpc := c.Create.VPC; vpc != nil {
 		gateways, services := model.NATGateways(vpc), len(model.InterfaceServices)
 		all = append(all,
-			hourly("NAT gateways", "VPC", page.Count(gateways, "gateway"), "vpc.natGateway", gateways, charge.ByUsage("vpc.natData", "data", charge.PerGB)),
+			hourly("NAT gateways", "VPC", page.Count(gateways, "gateway"), "vpc.natGateway", gateways, charge.ByUsage("vpc.natData", "data through gateways", charge.PerGB)),
 			hourly("addresses", "VPC", fmt.Sprintf("%d x public IPv4", gateways), "vpc.address", gateways),
 			hourly("interface endpoints", "VPC", fmt.Sprintf("%d services x %d zones", services, len(vpc.Zones)), "vpc.endpoint", services*len(vpc.Zones),
-				charge.ByUsage("vpc.endpointData", "data", charge.PerGB)))
+				charge.ByUsage("vpc.endpointData", "data through endpoints", charge.PerGB)))
 	}
 	return all
 }
