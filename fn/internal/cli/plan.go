@@ -37,7 +37,12 @@ Examples:
     leasehold plan --base ../before --allow-data-loss .`
 }
 
-func (c *planCommand) Validate() error { return validateSides(c.Base, c.State, c.History, c.Paths) }
+func (c *planCommand) Validate() error {
+	if c.Comment == load.Stdin {
+		return errors.New("--comment is -, but standard output has the plan; give a file")
+	}
+	return validateSides(c.Base, c.State, c.History, c.Paths)
+}
 
 // validateSides checks the flags that say what the paths are compared with.
 func validateSides(base, export string, history int, paths []string) error {

@@ -139,7 +139,7 @@ func (p *Plan) sortChanges() (risks, access, others []page.Item) {
 		switch {
 		case l.change.DataAtRisk:
 			risks = append(risks, item)
-		case slices.Contains([]Type{Gained, Opened, Lost, Closed}, l.change.Type):
+		case slices.Contains([]Type{Gained, Opened, Lost, Closed}, l.change.Type), l.change.Subject == subjectDevelopers:
 			access = append(access, item)
 		default:
 			others = append(others, item)

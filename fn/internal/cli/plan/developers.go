@@ -10,6 +10,9 @@ import (
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 )
 
+// subjectDevelopers is the subject of a change to who works in a tenant's namespace, whether by principal, group or role.
+const subjectDevelopers = "developers"
+
 // principalsOf lists the IAM principals that a tenant's Team lets into its cluster as its developers.
 func principalsOf(p *admit.Platform, t *model.Tenant) []string {
 	if t == nil {
@@ -29,7 +32,7 @@ func principalsOf(p *admit.Platform, t *model.Tenant) []string {
 func (c *changes) developers(before, after []string) {
 	list := func(t Type, principals, others []string) {
 		if extra := onlyIn(principals, others); extra != "" {
-			c.add(t, "developers", "access to the namespace for %s", extra)
+			c.add(t, subjectDevelopers, "access to the namespace for %s", extra)
 		}
 	}
 	list(Gained, after, before)
