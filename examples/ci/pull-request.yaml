@@ -121,7 +121,8 @@ jobs:
 
           if [[ ! -s $plan ]]; then
             printf '## Plan: failed\n\n> [!CAUTION]\n> No plan could be made, so this change may put data at risk.\n' >"$plan"
-          elif [[ -z $ours && $(<"$plan") == "## Plan: no changes" ]]; then
+          elif [[ -z $ours && $(<"$plan") == "## Plan: no changes"* && $(<"$plan") != *"### Notes"* ]]; then
+            # Warnings alone add no comment, or one old warning would put it on every pull request.
             exit 0
           fi
           {

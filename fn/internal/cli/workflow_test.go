@@ -78,6 +78,8 @@ func TestTheExampleWorkflowKeepsOneComment(t *testing.T) {
 		others = "1 mallory " + marker + "\n2 github-actions[bot] Coverage\n"
 		ours   = others + "3 github-actions[bot] " + marker + "\r\n"
 		quiet  = "## Plan: no changes\n"
+		warned = "## Plan: no changes, 1 warning\n\n### Warnings\n\n- **warning:** an old one\n"
+		noted  = quiet + "\n### Notes\n\n- note: a claim has moved\n"
 		post   = "POST repos/o/r/issues/7/comments\n" + marker + "\n"
 		patch  = "PATCH repos/o/r/issues/comments/3\n" + marker + "\n"
 	)
@@ -97,6 +99,8 @@ func TestTheExampleWorkflowKeepsOneComment(t *testing.T) {
 		"First":           {plan: plan, comments: others, want: post + plan + "\nFor commit abc. [The run](https://git.example/o/r/actions/runs/9)"},
 		"Later":           {plan: plan, comments: ours, want: patch + plan},
 		"NothingToSay":    {plan: quiet, comments: others},
+		"OnlyWarnings":    {plan: warned, comments: others},
+		"OnlyNotes":       {plan: noted, comments: others, want: post + noted},
 		"NoLongerChanges": {plan: quiet, comments: ours, want: patch + quiet},
 		"NoPlan":          {comments: ours, want: patch + "## Plan: failed"},
 		"OlderCommit":     {plan: plan, comments: ours, newest: "def", want: "The pull request has a newer commit"},
