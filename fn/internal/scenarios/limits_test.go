@@ -94,3 +94,13 @@ func TestLoweringALimitOnStoresTakesNothingAway(t *testing.T) {
 
 	w.edit("datastores: [{name: db, kind: relational, relational: {maxACU: 4}}, {name: jobs, kind: queue}]").mustBeReady()
 }
+
+func TestOnANewHubARemoteTenantWithNoRoomLosesNothing(t *testing.T) {
+	old := limitedTenants(t, "{tenants: 1}", "{cluster: far, datastores: [{name: jobs, kind: queue}]}")[0].mustBeReady()
+	stores, namespaces := old.inAWS(), maps.Clone(old.spoke)
+	w := old.editRecord("alpha", "limits: {tenants: 0}").onNewHub()
+	expectNoRoom(t, w)
+	expectEqual(t, "namespaces", namespaces, w.spoke)
+	expectEqual(t, "stores while it waits", stores, w.inAWS())
+	expectEqual(t, "stores once it has room", stores, w.editRecord("alpha", "limits: {tenants: 1}").mustBeReady().inAWS())
+}
