@@ -131,6 +131,9 @@ func TestProvisionMakesOnlyAClustersRolesAndTouchesNoData(t *testing.T) {
 	s.expect(iamsim.Denied, trusting, createdRole, "sts:AssumeRole")
 
 	s.expect(iamsim.Allowed, provision, createdIssuer, "iam:CreateOpenIDConnectProvider iam:TagOpenIDConnectProvider")
+	host := strings.TrimSuffix(createdIssuer, "/id/1")
+	s.expect(iamsim.Allowed, provision, host, "iam:CreateOpenIDConnectProvider iam:TagOpenIDConnectProvider")
+	s.expect(iamsim.Denied, provision, host+".example.org", "iam:CreateOpenIDConnectProvider")
 	s.expect(iamsim.Denied, provision, inIAM+"oidc-provider/token.example.org", "iam:CreateOpenIDConnectProvider iam:TagOpenIDConnectProvider")
 	s.expect(iamsim.Allowed, with(teardown, hasClusterTag, "dev"), createdIssuer, "iam:DeleteOpenIDConnectProvider")
 	s.expect(iamsim.Denied, teardown, createdIssuer, "iam:DeleteOpenIDConnectProvider")

@@ -2,6 +2,7 @@ package bootstrap
 
 import (
 	"slices"
+	"strings"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/iam"
@@ -96,7 +97,9 @@ func provisionRoles(c model.Cluster) []iam.Statement {
 		allowWhen(iam.When("StringEquals", "iam:PassedToService", "eks.amazonaws.com", "pods.eks.amazonaws.com"), "PassToEKS", []string{"iam:PassRole"}, clusterRoles(c)),
 		allow("ServiceLinkedRoles", []string{"iam:CreateServiceLinkedRole"},
 			c.IAMARN("role/aws-service-role/eks.amazonaws.com/*"), c.IAMARN("role/aws-service-role/eks-nodegroup.amazonaws.com/*")),
-		allow("Issuers", []string{"iam:Add*OpenID*", "iam:CreateOpenID*", "iam:GetOpenID*", "iam:TagOpenID*", "iam:U*OpenID*"}, eksIssuers(c)),
+		// IAM has checked the creation of a provider, and its first tags, against an ARN that ends at the issuer's host.
+		allow("Issuers", []string{"iam:Add*OpenID*", "iam:CreateOpenID*", "iam:GetOpenID*", "iam:TagOpenID*", "iam:U*OpenID*"},
+			eksIssuers(c), strings.TrimSuffix(eksIssuers(c), "/*")),
 	}
 }
 
