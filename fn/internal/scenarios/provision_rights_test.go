@@ -82,12 +82,13 @@ func TestOnlyACreatedNetworkIsChangedAndOnlyTeardownDeletesIt(t *testing.T) {
 func TestOnlyAClusterThatARecordCreatesIsChangedOrEntered(t *testing.T) {
 	p := policiesToCreate(t, "us-east-1", "dev", "stage")
 	provision, teardown, s := roleWith(*p.Provision), roleWith(p.Teardown, *p.TeardownClusters), &simulation{}
-	const change = "eks:UpdateClusterVersion eks:UpdateClusterConfig eks:CreateAccessEntry eks:CreateAddon eks:CreateNodegroup eks:CreatePodIdentityAssociation"
+	const change = "eks:UpdateClusterVersion eks:UpdateClusterConfig eks:CreateAccessEntry eks:CreateNodegroup eks:CreatePodIdentityAssociation"
 	// The other credentials can tag any cluster, so the tag alone must give nothing.
 	for name, want := range map[string]iamsim.Decision{"dev": iamsim.Allowed, "stage": iamsim.Allowed, "dev-2": iamsim.Denied} {
 		provision, teardown := with(provision, hasClusterTag, name, setsClusterTag, name), with(teardown, hasClusterTag, name)
 		entry, nodes := arnOf("eks", "access-entry/"+name+"/role/"+account+"/admin/1"), arnOf("eks", "nodegroup/"+name+"/dev/1")
-		s.expect(want, provision, arnOf("eks", "cluster/"+name), change+" eks:TagResource")
+		s.expect(want, provision, arnOf("eks", "cluster/"+name), change+" eks:CreateAddon eks:TagResource")
+		s.expect(want, provision, arnOf("eks", "podidentityassociation/"+name+"/1"), "eks:CreateAddon eks:UpdateAddon")
 		s.expect(want, provision, entry, "eks:AssociateAccessPolicy eks:DisassociateAccessPolicy eks:DeleteAccessEntry eks:TagResource")
 		s.expect(want, provision, nodes, "eks:UpdateNodegroupVersion eks:DeleteNodegroup")
 		s.expect(want, provision, arnOf("logs", "log-group:/aws/eks/"+name+"/cluster"), "logs:CreateLogGroup logs:PutRetentionPolicy logs:TagResource")
@@ -99,7 +100,7 @@ func TestOnlyAClusterThatARecordCreatesIsChangedOrEntered(t *testing.T) {
 	s.expect(iamsim.Denied, provision, dev, change)
 	s.expect(iamsim.Denied, teardown, dev, "eks:DeleteCluster eks:TagResource")
 	s.expect(iamsim.Denied, with(provision, hasClusterTag, "dev"), dev, "eks:DeleteCluster eks:AccessKubernetesApi")
-	s.expect(iamsim.Denied, with(teardown, hasClusterTag, "dev"), dev, change)
+	s.expect(iamsim.Denied, with(teardown, hasClusterTag, "dev"), dev, change+" eks:CreateAddon")
 	s.expect(iamsim.Denied, with(provision, tenantTag, "shop"), arnOf("eks", "nodegroup/dev/shop/1"), "eks:DeleteNodegroup eks:UntagResource eks:UpdateNodegroupConfig")
 	for _, as := range []iamsim.Request{provision, teardown} {
 		s.expect(iamsim.Denied, with(as, hasClusterTag, "dev"), arnOf("logs", "log-group:/aws/eks/dev/cluster"), "logs:DeleteLogGroup logs:FilterLogEvents")
@@ -131,6 +132,9 @@ func TestProvisionMakesOnlyAClustersRolesAndTouchesNoData(t *testing.T) {
 	s.expect(iamsim.Denied, trusting, createdRole, "sts:AssumeRole")
 
 	s.expect(iamsim.Allowed, provision, createdIssuer, "iam:CreateOpenIDConnectProvider iam:TagOpenIDConnectProvider")
+	for service, want := range map[string]iamsim.Decision{"eks": iamsim.Allowed, "eks-nodegroup": iamsim.Allowed, "rds": iamsim.Denied} {
+		s.expect(want, provision, inIAM+"role/aws-service-role/"+service+".amazonaws.com/AWSServiceRole", "iam:CreateServiceLinkedRole")
+	}
 	host := strings.TrimSuffix(createdIssuer, "/id/1")
 	s.expect(iamsim.Allowed, provision, host, "iam:CreateOpenIDConnectProvider iam:TagOpenIDConnectProvider")
 	s.expect(iamsim.Denied, provision, host+".example.org", "iam:CreateOpenIDConnectProvider")

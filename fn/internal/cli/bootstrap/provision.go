@@ -95,8 +95,7 @@ func provisionRoles(c model.Cluster) []iam.Statement {
 		allow("OwnRoles", []string{"iam:CreateRole", "iam:TagRole", "iam:UntagRole", "iam:UpdateAssumeRolePolicy", "iam:UpdateRole"}, clusterRoles(c)),
 		allowWhen(iam.When("ArnEquals", "iam:PolicyARN", policies...), "OnlyThesePolicies", []string{"iam:AttachRolePolicy"}, clusterRoles(c)),
 		allowWhen(iam.When("StringEquals", "iam:PassedToService", "eks.amazonaws.com", "pods.eks.amazonaws.com"), "PassToEKS", []string{"iam:PassRole"}, clusterRoles(c)),
-		allow("ServiceLinkedRoles", []string{"iam:CreateServiceLinkedRole"},
-			c.IAMARN("role/aws-service-role/eks.amazonaws.com/*"), c.IAMARN("role/aws-service-role/eks-nodegroup.amazonaws.com/*")),
+		allow("ServiceLinkedRoles", []string{"iam:CreateServiceLinkedRole"}, c.IAMARN("role/aws-service-role/eks*.amazonaws.com/*")),
 		// IAM has checked the creation of a provider, and its first tags, against an ARN that ends at the issuer's host.
 		allow("Issuers", []string{"iam:Add*OpenID*", "iam:CreateOpenID*", "iam:GetOpenID*", "iam:TagOpenID*", "iam:U*OpenID*"},
 			eksIssuers(c), strings.TrimSuffix(eksIssuers(c), "/*")),
@@ -110,10 +109,12 @@ func provisionEKS(own created) []iam.Statement {
 	return []iam.Statement{
 		allowWhen(newCluster, "NewClusters", []string{"eks:CreateCluster"}, "*"),
 		allowWhen(ofACluster(), "OwnClusters",
-			[]string{"eks:CreateAccessEntry", "eks:CreateAddon", "eks:CreateNodegroup", "eks:CreatePod*", "eks:UpdateCluster*"}, own.clusters...),
+			[]string{"eks:CreateAccessEntry", "eks:CreateNodegroup", "eks:CreatePod*", "eks:UpdateCluster*"}, own.clusters...),
 		allow("ByName", []string{
+			// An add-on that has a role is checked against its new association too, which has no tags.
+			"eks:CreateAddon",
 			"eks:AssociateAccessPolicy", "eks:DeleteAccessEntry", "eks:DeleteNodegroup", "eks:DisassociateAccessPolicy", "eks:TagResource", "eks:UntagResource",
-			"eks:UpdateAccessEntry", "eks:UpdateAddon", "eks:UpdateNodegroup*", "eks:UpdatePod*",
+			"eks:UpdateA*", "eks:UpdateNodegroup*", "eks:UpdatePod*",
 			"logs:CreateLogGroup", "logs:PutRetentionPolicy", "logs:TagResource", "logs:UntagResource",
 		}, slices.Concat(own.clusters, own.parts, own.logGroups)...),
 	}
