@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -65,6 +66,30 @@ func TestBootstrapNeedsAClusterOnlyWhereThereIsAChoice(t *testing.T) {
 	runLine(t, "", "bootstrap -o kubernetes .").expect(t, "There is one hub.", exitOK)
 	expectRefused(t, "", "bootstrap --existing node-role --provider-registry mirror.example.org .", exitUsage, "add -o terraform", "add -o kubernetes")
 	expectRefused(t, "", "bootstrap -o kubernetes --provider-registry https://mirror.example.org .", exitUsage, "is not a registry's host and path")
+}
+
+func TestAFailedBootstrapLeavesNoEmptyModule(t *testing.T) {
+	enter(t, spoke(elsewhere...))
+	redirected := func(line string) string {
+		file, err := os.Create("main.tf")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		Run(t.Context(), strings.Fields(line), Streams{Out: file, Err: io.Discard})
+		return onDisk(t)["main.tf"]
+	}
+	for line, want := range map[string]string{
+		"bootstrap -o terraform platform":                      notAModule,
+		"bootstrap absent --output=terraform":                  notAModule,
+		"bootstrap -oterraform --existing nothing platform":    notAModule,
+		"bootstrap --output terraform --cluster lost platform": notAModule,
+		"bootstrap -o json terraform":                          "",
+	} {
+		expectSame(t, line, want, redirected(line))
+	}
+	const sound = "bootstrap -o terraform --cluster edge platform"
+	expectSame(t, sound, runLine(t, "", sound).stdout, redirected(sound))
 }
 
 func TestTheModuleHoldsThePrintedPoliciesAsText(t *testing.T) {

@@ -67,6 +67,14 @@ Exit codes: 0 fine, 1 invalid input, 2 wrong usage, 3 data at risk, 4 incomplete
 
 // Run runs a command line, and returns the process's exit code.
 func Run(ctx context.Context, args []string, streams Streams) int {
+	code := dispatch(ctx, args, streams)
+	if code != int(exitOK) {
+		spoilModule(args, streams.Out)
+	}
+	return code
+}
+
+func dispatch(ctx context.Context, args []string, streams Streams) int {
 	printedHelpOrVersion := false
 	parser := kong.Must(&commands{},
 		kong.Name("leasehold"),
