@@ -279,6 +279,16 @@ func TestNewWritesNothingThatWouldNotPassCheck(t *testing.T) {
 	expectRefused(t, "", "new echo/blog", exitInvalid, "platform/echo.yaml")
 }
 
+func TestANewTeamNeverTakesANamespaceOfThePlatform(t *testing.T) {
+	runLine(t, enterDescribed(t), "init --gitops flux").expect(t, "The hub comes first.", exitOK)
+	clitest.Write(t, ".", clitest.Files{"platform/cluster.yaml": strings.Replace(onDisk(t)["platform/cluster.yaml"], "flux-system", "delivery", 1)})
+	for _, team := range []string{"leasehold-system", "crossplane-system", "kube-system", "argocd", "delivery"} {
+		expectRefused(t, "", "new "+team+"/blog", exitInvalid, `"`+team+`"`, "is the platform's")
+	}
+	clitest.Write(t, ".", clitest.Files{"platform/delivery.yaml": api + "kind: Team\nmetadata: {name: delivery}\nspec: {claimNamespace: claims}\n"})
+	runLine(t, "", "new delivery/blog").expect(t, "Its claims are elsewhere.", exitOK)
+}
+
 func TestNewWarnsThatAKustomizationMustListTheClaim(t *testing.T) {
 	enter(t, edit{file: "tenants/kustomization.yaml", to: "resources: [shop.yaml, demo.yaml]\n"})
 	runLine(t, "", "new alpha/blog").expect(t, "The claim would not be applied.", exitOK, "tenants/kustomization.yaml: warning: ", "tenants/alpha/blog.yaml")

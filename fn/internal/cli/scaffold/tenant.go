@@ -3,13 +3,17 @@ package scaffold
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
+	"leasehold.dev/leasehold/fn/internal/cli/setup"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 )
 
@@ -42,6 +46,9 @@ func (r *Repository) AddTenant(o TenantOptions) error {
 	if i := slices.IndexFunc(set.Records, func(record *declared.Record) bool { return record.Team != nil && record.Team.Name == o.Team }); i >= 0 {
 		namespace = cmp.Or(set.Records[i].Team.Spec.ClaimNamespace, o.Team)
 	} else {
+		if r.isPlatformNamespace(set, o.Team) {
+			return fmt.Errorf("the team %q would keep its claims in the namespace of that name, which is the platform's; choose another name, or write a Team with another claimNamespace", o.Team)
+		}
 		r.addTeam(o.Team, cmp.Or(spec.ComplianceTier, v1alpha1.TierStandard))
 	}
 	text := document(v1alpha1.Tenant{TypeMeta: ours(v1alpha1.KindTenant), ObjectMeta: metav1.ObjectMeta{Name: o.Name, Namespace: namespace}, Spec: spec},
@@ -66,6 +73,18 @@ func clusterFor(set *declared.Set, o TenantOptions) *admit.Cluster {
 		return nil
 	}
 	return candidates[0]
+}
+
+// isPlatformNamespace reports whether Kubernetes, Crossplane, Leasehold or a GitOps engine works in a namespace.
+// Applying a new team's Namespace over such a one would remove its labels, and pruning the team would delete it.
+func (r *Repository) isPlatformNamespace(set *declared.Set, name string) bool {
+	names := slices.AppendSeq([]string{setup.Namespace, r.Input.InfrastructureNamespace}, maps.Values(engineNamespaces))
+	for _, hub := range set.Platform.Locals() {
+		if engine := hub.Spec.GitOps; engine != nil {
+			names = append(names, engine.Namespace)
+		}
+	}
+	return strings.HasPrefix(name, "kube-") || slices.Contains(names, name)
 }
 
 func (r *Repository) addTeam(name string, tier v1alpha1.ComplianceTier) {
