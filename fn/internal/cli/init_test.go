@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -236,6 +237,25 @@ func TestInitWritesAClusterToCreateWithWhatHIPAANeeds(t *testing.T) {
 	expectSame(t, "bootstrap's warnings", "", runLine(t, "", "bootstrap -o terraform --cluster cards platform").stderr)
 
 	expectRefused(t, "", "init --create dev --cidr 8.8.0.0/16 --availability-zones us-east-1a,us-east-1b", exitInvalid, "spec.create.vpc.cidr", "spec.create.vpc.zones")
+}
+
+func TestThePageOnCreatedClustersLeadsToAModuleForEachAccount(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/clusters.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	runLine(t, enterDescribed(t), "init --name preprod --zone lower "+withNetwork).expect(t, "The hub comes first.", exitOK)
+	printed := map[string]string{}
+	for _, command := range regexp.MustCompile(`(?m)^leasehold ([^>|\n]+)(.*)`).FindAllStringSubmatch(strings.ReplaceAll(string(page), "\\\n", ""), -1) {
+		got := runLine(t, "", command[1])
+		got.expect(t, command[0], exitOK)
+		expectSame(t, "the warnings of "+command[0], "", got.stderr)
+		printed[command[2]] = got.stdout
+	}
+	for file, text := range map[string]string{"main.tf": "444455556666:role/leasehold-clinical-provision", "clinical/main.tf": "012345678901:role/leasehold-preprod-provider-aws"} {
+		expectSame(t, file+" names the other account's role", true, strings.Contains(printed["> "+file], text))
+	}
+	runLine(t, "", "check --strict platform tenants").expect(t, "It passes check.", exitOK, "1 tenant and 3 platform records")
 }
 
 func TestNewWritesAClaimAndOnlyWhatItLacks(t *testing.T) {
