@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -238,6 +239,25 @@ func TestInitWritesAClusterToCreateWithWhatHIPAANeeds(t *testing.T) {
 	expectRefused(t, "", "init --create dev --cidr 8.8.0.0/16 --availability-zones us-east-1a,us-east-1b", exitInvalid, "spec.create.vpc.cidr", "spec.create.vpc.zones")
 }
 
+func TestThePageOnCreatedClustersLeadsToAModuleForEachAccount(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/clusters.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	runLine(t, enterDescribed(t), "init --name preprod --zone lower "+withNetwork).expect(t, "The hub comes first.", exitOK)
+	printed := map[string]string{}
+	for _, command := range regexp.MustCompile(`(?m)^leasehold ([^>|\n]+)(.*)`).FindAllStringSubmatch(strings.ReplaceAll(string(page), "\\\n", ""), -1) {
+		got := runLine(t, "", command[1])
+		got.expect(t, command[0], exitOK)
+		expectSame(t, "the warnings of "+command[0], "", got.stderr)
+		printed[command[2]] = got.stdout
+	}
+	for file, text := range map[string]string{"main.tf": "444455556666:role/leasehold-clinical-provision", "clinical/main.tf": "012345678901:role/leasehold-preprod-provider-aws"} {
+		expectSame(t, file+" names the other account's role", true, strings.Contains(printed["> "+file], text))
+	}
+	runLine(t, "", "check --strict platform tenants").expect(t, "It passes check.", exitOK, "1 tenant and 3 platform records")
+}
+
 func TestNewWritesAClaimAndOnlyWhatItLacks(t *testing.T) {
 	before := enter(t, bravo("spec:", "spec:\n  claimNamespace: claims"), demo("namespace: bravo", "namespace: claims"), shop("kind: queue", "kind: graph"))
 	got := runLine(t, "", "new bravo/blog --repo https://example.org/blog.git --path deploy --branch 1.10 --datastore files=objectStore")
@@ -277,6 +297,16 @@ func TestNewWritesNothingThatWouldNotPassCheck(t *testing.T) {
 	expectRefused(t, "", "new delta/blog", exitInvalid, "cannot write tenants/delta/blog.yaml")
 	clitest.Write(t, ".", clitest.Files{"platform/echo.yaml": api + "kind: Team\nmetadata: {name: echo"})
 	expectRefused(t, "", "new echo/blog", exitInvalid, "platform/echo.yaml")
+}
+
+func TestANewTeamNeverTakesANamespaceOfThePlatform(t *testing.T) {
+	runLine(t, enterDescribed(t), "init --gitops flux").expect(t, "The hub comes first.", exitOK)
+	clitest.Write(t, ".", clitest.Files{"platform/cluster.yaml": strings.Replace(onDisk(t)["platform/cluster.yaml"], "flux-system", "delivery", 1)})
+	for _, team := range []string{"leasehold-system", "crossplane-system", "kube-system", "argocd", "delivery"} {
+		expectRefused(t, "", "new "+team+"/blog", exitInvalid, `"`+team+`"`, "is the platform's")
+	}
+	clitest.Write(t, ".", clitest.Files{"platform/delivery.yaml": api + "kind: Team\nmetadata: {name: delivery}\nspec: {claimNamespace: claims}\n"})
+	runLine(t, "", "new delivery/blog").expect(t, "Its claims are elsewhere.", exitOK)
 }
 
 func TestNewWarnsThatAKustomizationMustListTheClaim(t *testing.T) {
