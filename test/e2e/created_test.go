@@ -77,7 +77,7 @@ func TestOneChangeCreatesAClusterAndAHIPAATenantOnIt(t *testing.T) {
 	needPlatform(t)
 	server, err := hub.StartSpoke(t.Context(), "created")
 	must(t, err)
-	for _, role := range []string{"leasehold-provider-kubernetes", "leasehold-provider-helm"} {
+	for _, role := range []string{"leasehold-hub-provider-kubernetes", "leasehold-hub-provider-helm"} {
 		cloud.Seed(standin.Entry{Kind: standin.Role, Account: hubAccount, Name: role})
 	}
 	failures := []struct {

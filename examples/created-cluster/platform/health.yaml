@@ -18,5 +18,5 @@ spec:
     vpc: {cidr: 10.20.0.0/16, zones: [eu-west-1a, eu-west-1b]}
     publicAccessCIDRs: [203.0.113.7/32]
     adminARNs:
-      - arn:aws:iam::111122223333:role/leasehold-provider-kubernetes
-      - arn:aws:iam::111122223333:role/leasehold-provider-helm
+      - arn:aws:iam::111122223333:role/leasehold-hub-provider-kubernetes
+      - arn:aws:iam::111122223333:role/leasehold-hub-provider-helm

@@ -147,7 +147,7 @@ func TestARecordThatListsLessThanTheLastOneStopsAndSaysWhat(t *testing.T) {
 	t.Parallel()
 	w := created(t, "create: {vpc: {nat: perZone}}").mustBeReady()
 	before, spec := w.inAccount(), w.xr.clone()["spec"]
-	again := w.madeAgain().edit(`create: {vpc: {nat: single}, nodes: {instanceType: m7g.large}, adminARNs: ["arn:aws:iam::111122223333:role/leasehold-provider-helm"]}`)
+	again := w.madeAgain().edit(`create: {vpc: {nat: single}, nodes: {instanceType: m7g.large}, adminARNs: ["arn:aws:iam::111122223333:role/leasehold-hub-provider-helm"]}`)
 	expectText(t, again.settle().message(), "step checks", "create.adminARNs; create.nodes.instanceType, which was m6i.xlarge; create.vpc")
 	again.xr["spec"] = spec
 	expectEqual(t, "AWS", before, again.mustBeReady().inAccount())

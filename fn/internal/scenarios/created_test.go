@@ -189,7 +189,7 @@ func TestEditsToACreatedClusterDeleteOnlyWhatTheyReplace(t *testing.T) {
 	mend := w.refuse(standin.Create, standin.NodeGroup)
 	w.edit("create: {nodes: {instanceType: m7g.2xlarge}}").settle().expectNothingDestroyed(t)
 	mend()
-	w.edit(`create: {vpc: {nat: perZone}, adminARNs: ["arn:aws:iam::111122223333:role/leasehold-provider-helm"]}`).mustBeReady()
+	w.edit(`create: {vpc: {nat: perZone}, adminARNs: ["arn:aws:iam::111122223333:role/leasehold-hub-provider-helm"]}`).mustBeReady()
 	w.edit("create: {nodes: {min: 3, max: 9}}").mustBeReady()
 
 	var gone []standin.Kind
