@@ -10,19 +10,14 @@ import (
 func supportKinds() map[Kind]rules {
 	return map[Kind]rules{
 		SecurityGroup: {
-			access: access{write: append([]string{"provision"}, dataCredentials...), destroy: provisioned.destroy},
-			beforeDelete: func(_ *Cloud, e *Entry) error {
-				if e.Labels["leasehold.dev/cluster"] == "" {
-					return errors.New("AccessDenied: no credential may delete a store's security group")
-				}
-				return nil
-			},
-			assign:    numbered("sg-"),
-			duplicate: "InvalidGroup.Duplicate",
-			clashes:   sameParameters("name", "vpcId"),
-			immutable: []string{"name", "description", "vpcId"},
-			arn:       arnOf("ec2", "security-group/"),
-			outputs:   func(e *Entry) map[string]any { return map[string]any{"ownerId": e.Account.ID} },
+			access:       access{write: append([]string{"provision"}, dataCredentials...), destroy: provisioned.destroy},
+			beforeDelete: onlyAClustersGroup,
+			assign:       numbered("sg-"),
+			duplicate:    "InvalidGroup.Duplicate",
+			clashes:      sameParameters("name", "vpcId"),
+			immutable:    []string{"name", "description", "vpcId"},
+			arn:          arnOf("ec2", "security-group/"),
+			outputs:      func(e *Entry) map[string]any { return map[string]any{"ownerId": e.Account.ID} },
 		},
 		IngressRule: {
 			access:     access{write: append([]string{"provision"}, dataCredentials...), destroy: dataCredentials},
@@ -95,4 +90,11 @@ func aliasOutputs(e *Entry) map[string]any {
 
 func numbered(prefix string) func(*Entry) string {
 	return func(e *Entry) string { return fmt.Sprintf("%s%017x", prefix, e.Serial) }
+}
+
+func onlyAClustersGroup(_ *Cloud, e *Entry) error {
+	if e.Labels["leasehold.dev/cluster"] == "" {
+		return errors.New("AccessDenied: no credential may delete a store's security group")
+	}
+	return nil
 }

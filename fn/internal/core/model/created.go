@@ -150,5 +150,5 @@ func MinorsBehind(one, other string) int {
 	if err1 != nil || err2 != nil {
 		return 0
 	}
-	return int(b.Minor()) - int(a.Minor()) //nolint:gosec // A minor version is small.
+	return int(b.Minor()) - int(a.Minor())
 }
