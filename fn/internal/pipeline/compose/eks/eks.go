@@ -1,6 +1,7 @@
 // Package eks composes a cluster that a TenantCluster creates, in steps, and tears it down in reverse.
 //
-// Nothing here may be deleted by its provider until the pass before it is dropped. Deleting the record, which no function sees, therefore deletes nothing in AWS.
+// A resource gets the Delete policy only in the last pass before it is dropped. No function runs when a record is
+// deleted, so this is what keeps the cluster and its network in AWS then.
 package eks
 
 import (

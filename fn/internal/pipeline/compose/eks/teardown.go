@@ -138,7 +138,8 @@ func (c *Creation) TearDown(leaving bool) Removal {
 	return removal
 }
 
-// withoutLeaves moves on the removal of those of a step's resources that none of the others needs. While it is paused it drops none and starts on none.
+// withoutLeaves removes a step's leaves, which are the resources that none of the others needs. A leaf in AWS is marked
+// for deletion in one pass, and dropped in the next. While the teardown is paused, no leaf is marked or dropped.
 func (c *Creation) withoutLeaves(resources []resource.Resource, paused bool) []resource.Resource {
 	var kept []resource.Resource
 	credentials := c.Cluster.ProviderConfigs
@@ -149,8 +150,10 @@ func (c *Creation) withoutLeaves(resources []resource.Resource, paused bool) []r
 		switch {
 		case slices.ContainsFunc(resources, func(other resource.Resource) bool { return slices.Contains(other.Needs, r.Key) }):
 			kept = append(kept, r)
-		case inAWS && marked == paused:
-			// One that is marked stays so, or a later pass could drop it on the strength of a stale read, and leave it in AWS.
+		case inAWS && !marked && !paused:
+			kept = append(kept, lastPass(r, credentials.Teardown))
+		case inAWS && marked && paused:
+			// The mark stays. Otherwise a later pass could read a stale mark, drop the resource, and leave it in AWS.
 			kept = append(kept, lastPass(r, credentials.Teardown))
 		case paused:
 			kept = append(kept, r)
