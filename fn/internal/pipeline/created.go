@@ -3,11 +3,9 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"leasehold.dev/leasehold/apis/aws"
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/observed"
@@ -19,73 +17,16 @@ import (
 	"leasehold.dev/leasehold/fn/internal/pipeline/report"
 )
 
-// occupancy is what the hub shows of a created cluster, apart from the resources that its record composes.
-type occupancy struct {
-	// storeGroupIDs lists its tenants' security groups.
-	storeGroupIDs []string
-	// tenants and leaving are looked up only for a teardown. They hold its tenants, and the managed resources that the record has dropped and that are still there.
-	tenants []string
-	leaving []*observed.Resource
-}
-
-// markPlacement labels the managed resources by which a created cluster's record finds a tenant and its stores.
-func markPlacement(c model.Cluster, outputs []Output) {
-	for _, output := range outputs {
-		if managed, ok := output.Object.(*resource.Managed); ok && c.IsCreated() && (output.Key == model.KeyNamespace || managed.Kind == securityGroup.Name) {
-			managed.Metadata.Labels = maps.Clone(managed.Metadata.Labels)
-			managed.Metadata.Labels[v1alpha1.LabelPlacedOn] = c.Name
-		}
-	}
-}
-
-var securityGroup = aws.SecurityGroup{}.Kind()
-
-func lookUpOccupancy(r *Request, c model.Cluster, from Source) occupancy {
-	var found occupancy
-	namespace := r.Input.InfrastructureNamespace
-	installed := func(kind aws.Kind) bool { return !slices.Contains(r.missingCRDs, kind.CRD()) }
-	if c.Create.VPC != nil && installed(securityGroup) {
-		for _, group := range from.Labelled(namespace, securityGroup.APIVersion(), securityGroup.Name, v1alpha1.LabelPlacedOn, c.Name) {
-			if id := group.AssignedID(); id != "" {
-				found.storeGroupIDs = append(found.storeGroupIDs, id)
-			}
-		}
-	}
-	if !c.Decommissioning() {
-		return found
-	}
-	for _, object := range from.Labelled(namespace, "kubernetes.m.crossplane.io/v1alpha1", "Object", v1alpha1.LabelPlacedOn, c.Name) {
-		labels := observed.As[struct {
-			Labels map[string]string `json:"labels"`
-		}](object, "metadata").Labels
-		found.tenants = append(found.tenants, labels[v1alpha1.LabelTeam]+"/"+labels[v1alpha1.LabelTenant])
-	}
-	slices.Sort(found.tenants)
-
-	// Crossplane stops showing a resource as soon as it is dropped, long before AWS has deleted it.
-	composed := map[string]bool{}
-	for _, seen := range r.Observed {
-		composed[seen.Metadata.Name] = true
-	}
-	for _, parameters := range append(slices.Clone(eks.Kinds), aws.PodIdentityAssociation{}) {
-		if kind := parameters.Kind(); installed(kind) {
-			all := from.Labelled(namespace, kind.APIVersion(), kind.Name, v1alpha1.LabelCluster, c.Name)
-			found.leaving = append(found.leaving, slices.DeleteFunc(all, func(seen *observed.Resource) bool { return composed[seen.Metadata.Name] })...)
-		}
-	}
-	slices.SortFunc(found.leaving, func(a, b *observed.Resource) int { return strings.Compare(a.Metadata.Name, b.Metadata.Name) })
-	return found
-}
-
 // runCreated works out a created cluster, around what every record composes. A problem that depends on the cluster's state does not stop the rest.
-func runCreated(r *Request, c model.Cluster, f *resource.Factory, composed *cluster.Composed, status *v1alpha1.TenantClusterStatus) Outcome {
+func runCreated(r *Request, c model.Cluster, connection string, f *resource.Factory, composed *cluster.Composed, status *v1alpha1.TenantClusterStatus) Outcome {
 	contents, err := composed.Contents(f, c)
 	if err != nil {
 		return InternalError(err)
 	}
 	version, problems := admit.VersionToAsk(c, r.Observed)
 	creation := eks.Compose(f, eks.Request{
-		Cluster: c, Version: version, RecordUID: r.recordUID(), StoreGroupIDs: r.occupancy.storeGroupIDs, Contents: contents, Preview: r.Preview,
+		Cluster: c, Version: version, RecordUID: r.recordUID(), Connection: connection,
+		StoreGroupIDs: r.occupancy.storeGroupIDs, Contents: contents, Preview: r.Preview,
 	})
 	for _, step := range creation.Steps {
 		cluster.AwaitCRDs(r.missingCRDs, step.Resources)
@@ -115,7 +56,7 @@ func runCreated(r *Request, c model.Cluster, f *resource.Factory, composed *clus
 	last := observed.As[v1alpha1.CreationStatus](r.Composite, "status", "creation")
 	status.Creation = &v1alpha1.CreationStatus{
 		Phase: v1alpha1.ClusterReady, Armed: creation.Armed && obstacle == "", Endpoint: creation.Endpoint, NodeRoleARN: creation.NodeRoleARN,
-		ProviderConfig: eks.ConnectionName(c, r.Observed, r.recordUID()), VPC: cmp.Or(creation.VPC, last.VPC), StoreSecurityGroupIDs: creation.StoreGroups(),
+		ProviderConfig: connection, VPC: cmp.Or(creation.VPC, last.VPC), StoreSecurityGroupIDs: creation.StoreGroups(),
 	}
 	switch {
 	case removal != nil:

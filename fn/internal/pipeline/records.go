@@ -101,8 +101,10 @@ func runCluster(r *Request, c *admit.Cluster) Outcome {
 	}
 
 	m := c.Model()
+	var connection string
 	if m.Create != nil {
-		m = m.WithConnection(eks.ConnectionName(m, r.Observed, r.recordUID()))
+		connection = eks.ConnectionName(m, r.Observed, r.recordUID())
+		m = m.WithConnection(connection)
 	}
 	f := r.factory(m.Owner(r.Input.NamePrefix), v1alpha1.LabelCluster, m.Name, m.AWS.Tags)
 	last := observed.As[v1alpha1.TenantClusterStatus](r.Composite, "status")
@@ -113,7 +115,7 @@ func runCluster(r *Request, c *admit.Cluster) Outcome {
 	status.OIDCIssuer, status.Tools = composed.Issuer, composed.Tools
 	status.Version, status.ClusterSecurityGroupID = composed.EKS.Version, composed.EKS.SecurityGroupID
 	if m.Create != nil {
-		return runCreated(r, m, f, &composed, status)
+		return runCreated(r, m, connection, f, &composed, status)
 	}
 	cluster.AwaitCRDs(r.missingCRDs, composed.Resources)
 	out := Outcome{Conditions: []report.Condition{report.Accepted(nil)}, CompositeStatus: status}

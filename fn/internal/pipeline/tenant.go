@@ -118,8 +118,7 @@ func composeVerdict(r *admit.Request, verdict admit.Verdict) TenantOutcome {
 	if err != nil {
 		return TenantOutcome{Outcome: InternalError(err)}
 	}
-	markPlacement(t.Cluster, out.Resources)
-	markRemoteNamespace(t.Team, out.Resources)
+	labelForLookups(t, out.Resources)
 	if problems := out.wrongKinds(r.Observed); len(problems) > 0 {
 		return TenantOutcome{Outcome: fatal(problems)}
 	}

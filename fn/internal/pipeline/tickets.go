@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,17 +36,6 @@ type countedMetadata struct {
 	Labels          map[string]string `json:"labels"`
 }
 
-// markRemoteNamespace labels the resource that carries a tenant's namespace to a remote cluster. It does so
-// whether or not the Team has a limit, so that every tenant counts from the moment that one is set.
-func markRemoteNamespace(team string, outputs []Output) {
-	for _, output := range outputs {
-		if managed, ok := output.Object.(*resource.Managed); ok && output.Key == model.KeyNamespace {
-			managed.Metadata.Labels = maps.Clone(managed.Metadata.Labels)
-			managed.Metadata.Labels[v1alpha1.LabelNamespaceOf] = team
-		}
-	}
-}
-
 // lookUpQueue takes the tenant's ticket out of the observed state, where it would make a new tenant look like one
 // that runs. If the tenant waits for its turn, it also looks up the others.
 func lookUpQueue(r *Request, d *admit.Declaration, from Source) queue {
@@ -72,7 +60,7 @@ func lookUpQueue(r *Request, d *admit.Declaration, from Source) queue {
 	// XTenants are not counted, because each is many times the size of its namespace, and changes often.
 	namespaces := from.Labelled("", "v1", "Namespace", v1alpha1.LabelTeam, team)
 	if reachesRemoteClusters(r.Platform) {
-		namespaces = append(namespaces, from.Labelled(namespace, "kubernetes.m.crossplane.io/v1alpha1", "Object", v1alpha1.LabelNamespaceOf, team)...)
+		namespaces = append(namespaces, labelledObjects(from, namespace, v1alpha1.LabelNamespaceOf, team)...)
 	}
 	for _, seen := range namespaces {
 		if tenant := observed.As[countedMetadata](seen, "metadata").Labels[v1alpha1.LabelTenant]; tenant != "" {

@@ -6,6 +6,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// ObjectType is the kind by which provider-kubernetes carries one object to a remote cluster.
+var ObjectType = Type("kubernetes.m.crossplane.io/v1alpha1", "Object")
+
 // RoleBinding returns a RoleBinding of one subject to a Role or ClusterRole.
 func RoleBinding(key string, meta metav1.ObjectMeta, roleKind, role string, subject rbacv1.Subject) Resource {
 	return Resource{Key: key, Object: &rbacv1.RoleBinding{

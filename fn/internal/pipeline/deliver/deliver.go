@@ -8,9 +8,6 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
 
-// wrapperKind is the provider-kubernetes kind that carries one object to a cluster.
-const wrapperKind = "Object"
-
 type manifest struct {
 	Manifest any `json:"manifest"`
 }
@@ -65,14 +62,14 @@ func To(c model.Cluster, f *resource.Factory, r *resource.Resource) any {
 	case r.Lasting:
 		how.Policies = resource.Retain
 	}
-	return f.Managed(r.Key, resource.Type("kubernetes.m.crossplane.io/v1alpha1", wrapperKind), how, "",
+	return f.Managed(r.Key, resource.ObjectType, how, "",
 		resource.ManagedSpec{ForProvider: manifest{Manifest: r.Object}, Readiness: readinessOf[r.Readiness], Watch: r.Readiness.ReportedByController()}).Object
 }
 
 // Unwrap fills in Remote on each observed resource that wraps an object for a remote cluster.
 func Unwrap(state observed.State) {
 	for _, seen := range state {
-		if seen.Kind == wrapperKind {
+		if seen.Kind == resource.ObjectType.Kind {
 			seen.Remote = &observed.Remote{
 				Asked:  seen.Within("spec", "forProvider", "manifest"),
 				Actual: seen.Within("status", "atProvider", "manifest"),

@@ -96,16 +96,15 @@ func (c *Creation) connection() []resource.Resource {
 	ref.Namespace, ref.Name, ref.Key = secret.Namespace, secret.Name, kubeconfigEntry
 
 	var all []resource.Resource
-	name := ConnectionName(c.Cluster, c.f.Observed, c.RecordUID)
 	add := func(key, apiVersion, inUse string) {
-		if inUse == name {
+		if inUse == c.Connection {
 			all = append(all, resource.Resource{Key: key, OnHub: true, Needs: []string{keyKubeconfig}, Object: &resource.Custom[providerConfigSpec]{
-				TypeMeta: resource.Type(apiVersion, "ClusterProviderConfig"), Metadata: metav1.ObjectMeta{Name: name, Labels: c.f.Labels}, Spec: spec,
+				TypeMeta: resource.Type(apiVersion, "ClusterProviderConfig"), Metadata: metav1.ObjectMeta{Name: c.Connection, Labels: c.f.Labels}, Spec: spec,
 			}})
 		}
 	}
-	add(keyKubernetesConfig, "kubernetes.m.crossplane.io/v1alpha1", c.Cluster.ProviderConfigs.Kubernetes)
-	add(keyHelmConfig, "helm.m.crossplane.io/v1beta1", c.Cluster.ProviderConfigs.Helm)
+	add(keyKubernetesConfig, resource.ObjectType.APIVersion, c.Cluster.ProviderConfigs.Kubernetes)
+	add(keyHelmConfig, resource.ReleaseType.APIVersion, c.Cluster.ProviderConfigs.Helm)
 	if len(all) == 0 {
 		return nil
 	}

@@ -54,6 +54,8 @@ type Request struct {
 	Version string
 	// RecordUID tells the record from an earlier one of the same name.
 	RecordUID string
+	// Connection is what ConnectionName returns for the record.
+	Connection string
 	// StoreGroupIDs lists the security groups that the cluster's tenants have now.
 	StoreGroupIDs []string
 	// Contents holds what the record composes on top of the cluster, by the name of its step.

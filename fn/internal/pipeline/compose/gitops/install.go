@@ -8,26 +8,7 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
 
-const (
-	fluxCharts = "oci://ghcr.io/controlplaneio-fluxcd/charts"
-	// installAttempts is a release's rollback limit. Without one, the provider never tries a failed install again.
-	installAttempts = 5
-)
-
-type engineRelease struct {
-	Chart               engineChart `json:"chart"`
-	Namespace           string      `json:"namespace"`
-	SkipCreateNamespace bool        `json:"skipCreateNamespace"`
-	Wait                bool        `json:"wait"`
-	WaitTimeout         string      `json:"waitTimeout"`
-	Values              any         `json:"values"`
-}
-
-type engineChart struct {
-	Repository string `json:"repository"`
-	Name       string `json:"name"`
-	Version    string `json:"version"`
-}
+const fluxCharts = "oci://ghcr.io/controlplaneio-fluxcd/charts"
 
 type toggle struct {
 	Enabled bool `json:"enabled"`
@@ -66,24 +47,21 @@ func Install(f *resource.Factory, c model.Cluster) []resource.Resource {
 	if c.GitOps == nil || !c.GitOps.Install {
 		return nil
 	}
-	release := func(name string, chart engineChart, values any) resource.Resource {
+	release := func(name string, chart resource.Chart, values any) resource.Resource {
 		how := resource.Management{Credential: c.ProviderConfigs.Helm, Policies: resource.Retain}
-		r := f.Managed("engine/"+c.GitOps.Namespace+"/"+name, resource.Type("helm.m.crossplane.io/v1beta1", "Release"), how, name, resource.ManagedSpec{
-			RollbackLimit: installAttempts,
-			ForProvider:   &engineRelease{Chart: chart, Namespace: c.GitOps.Namespace, SkipCreateNamespace: true, Wait: true, WaitTimeout: "10m", Values: values},
-		})
+		r := f.Release("engine/"+c.GitOps.Namespace+"/"+name, how, name, resource.Release{Chart: chart, Namespace: c.GitOps.Namespace, WaitTimeout: "10m", Values: values})
 		r.Remedy = fmt.Sprintf("provider-helm gives up after %d attempts; once the cause is gone, `kubectl -n %s delete releases.helm.m.crossplane.io %s` makes it try again, and uninstalls nothing",
-			installAttempts, f.Namespace, f.Owner.ObjectName(r.Key))
+			resource.HelmAttempts, f.Namespace, f.Owner.ObjectName(r.Key))
 		return r
 	}
 	if c.GitOps.Engine == v1alpha1.ArgoCD {
 		// With this name, the controller's ServiceAccount is argocd-application-controller, which admission knows.
-		return []resource.Resource{release("argocd", engineChart{Repository: "https://argoproj.github.io/argo-helm", Name: "argo-cd", Version: model.ArgoCDChart}, &argoCDValues{})}
+		return []resource.Resource{release("argocd", resource.Chart{Repository: "https://argoproj.github.io/argo-helm", Name: "argo-cd", Version: model.ArgoCDChart}, &argoCDValues{})}
 	}
 	// A ResourceSet or Kustomization that names no ServiceAccount gets the rights of "default", which has none.
 	var operatorValues fluxOperatorValues
 	operatorValues.Multitenancy.Enabled, operatorValues.Multitenancy.DefaultServiceAccount = true, "default"
-	operator := release("flux-operator", engineChart{Repository: fluxCharts, Name: "flux-operator", Version: model.FluxOperatorVersion}, &operatorValues)
+	operator := release("flux-operator", resource.Chart{Repository: fluxCharts, Name: "flux-operator", Version: model.FluxOperatorVersion}, &operatorValues)
 
 	// The health check keeps the release from being ready before the controllers are. Flux's own network policies stay off, since they let out everything.
 	values := fluxInstanceValues{Healthcheck: toggle{Enabled: true}}
@@ -91,5 +69,5 @@ func Install(f *resource.Factory, c model.Cluster) []resource.Resource {
 	source.Version, source.Registry = model.FluxVersion, "ghcr.io/fluxcd"
 	source.Artifact = "oci://ghcr.io/controlplaneio-fluxcd/flux-operator-manifests:v" + model.FluxOperatorVersion
 	cluster.Type, cluster.Multitenant = "aws", true
-	return []resource.Resource{operator, release("flux", engineChart{Repository: fluxCharts, Name: "flux-instance", Version: model.FluxOperatorVersion}, &values).After(operator.Key)}
+	return []resource.Resource{operator, release("flux", resource.Chart{Repository: fluxCharts, Name: "flux-instance", Version: model.FluxOperatorVersion}, &values).After(operator.Key)}
 }

@@ -11,31 +11,10 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/resource"
 )
 
-const (
-	chartRepository = "https://charts.loft.sh"
-	// installAttempts is the release's rollback limit. Without one, the provider never tries a failed install again.
-	installAttempts = 5
-)
+const chartRepository = "https://charts.loft.sh"
 
 // paused holds the management policies under which the provider neither installs nor upgrades a release, and still uninstalls it.
 var paused = []string{"Observe", "Delete"}
-
-type release struct {
-	Chart               chart   `json:"chart"`
-	Namespace           string  `json:"namespace"`
-	SkipCreateNamespace bool    `json:"skipCreateNamespace"`
-	Wait                bool    `json:"wait"`
-	Values              *values `json:"values"`
-}
-
-type chart struct {
-	Name          string `json:"name"`
-	Repository    string `json:"repository"`
-	Version       string `json:"version"`
-	PullSecretRef struct {
-		Name string `json:"name"`
-	} `json:"pullSecretRef,omitzero"`
-}
 
 // Compose returns the Helm release, if the tenant has a virtual cluster.
 func Compose(t *model.Tenant, f *resource.Factory) ([]resource.Resource, error) {
@@ -47,7 +26,7 @@ func Compose(t *model.Tenant, f *resource.Factory) ([]resource.Resource, error) 
 		return nil, err
 	}
 	mirrors := t.Cluster.VClusterMirrors()
-	source := chart{Name: "vcluster", Repository: cmp.Or(mirrors.ChartRepository, chartRepository), Version: model.VClusterVersion}
+	source := resource.Chart{Name: "vcluster", Repository: cmp.Or(mirrors.ChartRepository, chartRepository), Version: model.VClusterVersion}
 	source.PullSecretRef.Name = mirrors.ChartSecretName
 
 	how, held := resource.Disposable(t.Cluster.ProviderConfigs.Helm), whyNoPodStarts(t, f.Observed)
@@ -56,10 +35,7 @@ func Compose(t *model.Tenant, f *resource.Factory) ([]resource.Resource, error) 
 		// No withdrawal of access waits for this, because the host and IAM enforce them all.
 		how.Policies = paused
 	}
-	r := f.Managed(model.KeyVCluster, resource.Type("helm.m.crossplane.io/v1beta1", "Release"), how, model.VClusterRelease,
-		resource.ManagedSpec{RollbackLimit: installAttempts, ForProvider: &release{
-			Chart: source, Namespace: t.Namespace, SkipCreateNamespace: true, Wait: true, Values: v,
-		}})
+	r := f.Release(model.KeyVCluster, how, model.VClusterRelease, resource.Release{Chart: source, Namespace: t.Namespace, Values: v})
 	// A release that was paused before its first install has not failed.
 	r.HeldFor, r.MayBeAbsent = held, held != ""
 	if t.OwnsNodes() {
@@ -105,5 +81,5 @@ func HoldApps(state observed.State, apps []resource.Resource) []resource.Resourc
 func Restarts(before, after any) bool {
 	was, existed := before.(*resource.Managed)
 	is, exists := after.(*resource.Managed)
-	return existed && exists && !reflect.DeepEqual(was.Spec.ForProvider.(*release).Values, is.Spec.ForProvider.(*release).Values)
+	return existed && exists && !reflect.DeepEqual(was.Spec.ForProvider.(*resource.Release).Values, is.Spec.ForProvider.(*resource.Release).Values)
 }
