@@ -103,7 +103,8 @@ func queueURL(c model.Cluster, name string) string {
 	return "https://" + c.Host("sqs") + "/" + c.AWS.AccountID + "/" + name
 }
 
-func deadLetterName(queueName string) string {
+// DeadLetterName returns the name of a queue's dead-letter queue.
+func DeadLetterName(queueName string) string {
 	if name, fifo := strings.CutSuffix(queueName, fifoSuffix); fifo {
 		return name + "-dlq" + fifoSuffix
 	}
@@ -131,11 +132,11 @@ func locateQueue(t *model.Tenant, s *model.Store, state observed.State) model.Lo
 		// A queue with no dead-letter queue has no policy to decode.
 		_ = json.Unmarshal([]byte(observed.AtProvider[aws.QueueObservation](state.Get(s.Key(partQueue))).RedrivePolicy), &redrive)
 		// The adoption names only the queue, so the dead-letter queue comes with it under the same rule as in a full adoption.
-		if name := deadLetterName(s.AWSName); redrive.DeadLetterTargetARN == t.Cluster.ARN("sqs", name) {
+		if name := DeadLetterName(s.AWSName); redrive.DeadLetterTargetARN == t.Cluster.ARN("sqs", name) {
 			at.Bindings["_DLQ_URL"], at.CompanionARN = queueURL(t.Cluster, name), redrive.DeadLetterTargetARN
 		}
 	} else if hasDeadLetters(s, state) {
-		url := state.ExternalName(s.Key(partDeadLetter), queueURL(t.Cluster, deadLetterName(s.AWSName)))
+		url := state.ExternalName(s.Key(partDeadLetter), queueURL(t.Cluster, DeadLetterName(s.AWSName)))
 		at.Bindings["_DLQ_URL"], at.CompanionARN = url, t.Cluster.ARN("sqs", path.Base(url))
 	}
 	return at

@@ -8,14 +8,14 @@ import (
 	"leasehold.dev/leasehold/fn/internal/core/model"
 )
 
-// sharedRange is the usual range for pods that do not take their addresses from the VPC's first one.
-const sharedRange = "100.64.0.0/10"
+// SharedRange is the usual range for pods that do not take their addresses from the VPC's first one.
+const SharedRange = "100.64.0.0/10"
 
 const anyIPv6 = "::/0"
 
 // notInternet lists the private ranges, which the rule for the internet leaves out. They also
 // cover a cluster's pod and Service ranges if those lie outside its VPC.
-var notInternet = []string{"10.0.0.0/8", sharedRange, "169.254.0.0/16", "172.16.0.0/12", "192.168.0.0/16"}
+var notInternet = []string{"10.0.0.0/8", SharedRange, "169.254.0.0/16", "172.16.0.0/12", "192.168.0.0/16"}
 
 // Contains reports whether one address range includes all of another. A text that is no range includes nothing and lies in nothing.
 func Contains(outer, inner string) bool {
@@ -56,7 +56,7 @@ func PodRanges(c model.Cluster) []string {
 		return sorted(declared)
 	case c.AWS.VPC != nil:
 		// Pods' IPv6 addresses are public ones, so they may be anywhere.
-		return []string{c.AWS.VPC.CIDR, sharedRange, anyIPv6}
+		return []string{c.AWS.VPC.CIDR, SharedRange, anyIPv6}
 	}
 	return append(slices.Clone(notInternet), anyIPv6)
 }

@@ -8,6 +8,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/importer/tfstate"
+	"leasehold.dev/leasehold/fn/internal/datastore"
 )
 
 func readQueue(s *store, found *inventory) string {
@@ -76,8 +77,8 @@ func foldDeadLetters(stores []*store, found *inventory) []*store {
 		}
 		count, _ := policy.Count.Int64()
 		i := slices.IndexFunc(stores, func(other *store) bool { return other.arn() == policy.Target })
-		if i < 0 || count < 1 || stores[i].awsName != deadLetterName(s.awsName) || users[policy.Target] > 1 || fed[policy.Target] || redriveOf(stores[i]).Target != "" {
-			s.note("maxReceiveCount is not copied, since that is for a dead-letter queue %s that serves it alone; it keeps its redrive policy, and a full adoption binds no _DLQ_URL", deadLetterName(s.awsName))
+		if i < 0 || count < 1 || stores[i].awsName != datastore.DeadLetterName(s.awsName) || users[policy.Target] > 1 || fed[policy.Target] || redriveOf(stores[i]).Target != "" {
+			s.note("maxReceiveCount is not copied, since that is for a dead-letter queue %s that serves it alone; it keeps its redrive policy, and a full adoption binds no _DLQ_URL", datastore.DeadLetterName(s.awsName))
 			continue
 		}
 		s.entry.Queue.MaxReceiveCount = int32(count) //nolint:gosec // SQS allows at most 1000.
@@ -91,12 +92,4 @@ func foldDeadLetters(stores []*store, found *inventory) []*store {
 		folded = append(folded, stores[i])
 	}
 	return slices.DeleteFunc(stores, func(s *store) bool { return slices.Contains(folded, s) })
-}
-
-func deadLetterName(queue string) string {
-	name, fifo := strings.CutSuffix(queue, ".fifo")
-	if fifo {
-		return name + "-dlq.fifo"
-	}
-	return name + "-dlq"
 }

@@ -14,8 +14,6 @@ const (
 	fewestSubnets, mostSubnets = 2, 6
 	// usualZones is how many zones a cluster usually spans. More subnets than that suggest public ones beside the private.
 	usualZones = 3
-	// podRange is the range that a record assumes pods may have besides the VPC's first.
-	podRange = "100.64.0.0/10"
 
 	withoutVPC = "so spec.aws.vpc is left out, and relational stores, caches, streams and dedicated nodes are refused"
 )
@@ -51,7 +49,7 @@ func (r *Repository) setVPC(c model.Cluster, e ExistingCluster, notes comments) 
 
 // setPodRanges lists the VPC's ranges if pods may have addresses in one that the record would not assume.
 func setPodRanges(c model.Cluster, vpc VPC, notes comments) {
-	ranges := []string{vpc.CIDRBlock, podRange}
+	ranges := []string{vpc.CIDRBlock, network.SharedRange}
 	assumed := len(ranges)
 	for _, further := range vpc.CIDRBlockAssociationSet {
 		if further.CIDRBlockState.State == "associated" && !network.Within(ranges, further.CIDRBlock) {

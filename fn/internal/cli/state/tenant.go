@@ -10,6 +10,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
+	"leasehold.dev/leasehold/fn/internal/core/observed"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 )
 
@@ -37,13 +38,7 @@ type Object struct {
 }
 
 // A Condition is a status condition.
-type Condition struct {
-	Type               string `json:"type"`
-	Status             string `json:"status"`
-	Reason             string `json:"reason"`
-	Message            string `json:"message"`
-	ObservedGeneration int64  `json:"observedGeneration"`
-}
+type Condition observed.Condition
 
 // False reports whether the condition is present and False.
 func (c Condition) False() bool { return c.Status == "False" }

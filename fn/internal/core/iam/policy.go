@@ -72,6 +72,18 @@ func Grant(actions []string, resources ...string) Statement {
 	return Statement{Effect: Allow, Action: actions, Resource: resources}
 }
 
+// TrustPods returns a trust statement that lets some ServiceAccounts of one namespace and cluster assume a role by Pod Identity.
+func TrustPods(clusterARN, namespace string, serviceAccounts ...string) Statement {
+	return Statement{
+		Effect: Allow, Principal: &Principal{Service: "pods.eks.amazonaws.com"}, Action: []string{"sts:AssumeRole", "sts:TagSession"},
+		Condition: Condition{"StringEquals": {
+			"aws:RequestTag/eks-cluster-arn":            {clusterARN},
+			"aws:RequestTag/kubernetes-namespace":       {namespace},
+			"aws:RequestTag/kubernetes-service-account": serviceAccounts,
+		}},
+	}
+}
+
 // RequireTLS returns a statement that denies a service's requests unless they use TLS.
 func RequireTLS(service string, resources ...string) Statement {
 	return Statement{

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
@@ -71,6 +73,18 @@ func (n *needs) ofApps(spec *v1alpha1.TenantSpec, missingCRDs []string) {
 		}
 		if app.SealedKey != "" && slices.Contains(missingCRDs, model.SealedSecretCRD) {
 			n.found.Add(field+".sealedKey", "needs Sealed Secrets, which TenantCluster %s does not have; use secretName, or ask the platform team", n.cluster.Name)
+		}
+	}
+}
+
+// warnOfBareAppField points out each app that has a field with no value. The API server drops such a field, with the consequence given.
+func warnOfBareAppField(object map[string]any, name, consequence string, warnings *problem.List) {
+	declared, _, _ := unstructured.NestedFieldNoCopy(object, "spec", "apps")
+	written, _ := declared.([]any)
+	for i, item := range written {
+		fields, _ := item.(map[string]any)
+		if value, named := fields[name]; named && value == nil {
+			warnings.Add(appField(i)+"."+name, "has no value, so it is dropped and %s; write %s: {}, or remove it", consequence, name)
 		}
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
@@ -106,14 +104,7 @@ var clusterVariable = regexp.MustCompile(`\$\{(ACCOUNT_ID|AWS_REGION|CLUSTER_NAM
 
 // warnOfHelmApps points out a helm with no value, and variables in inline values. Those are not refused, because a script in a pod may use the same names.
 func warnOfHelmApps(object map[string]any, spec *v1alpha1.TenantSpec, warnings *problem.List) {
-	declared, _, _ := unstructured.NestedFieldNoCopy(object, "spec", "apps")
-	written, _ := declared.([]any)
-	for i, item := range written {
-		fields, _ := item.(map[string]any)
-		if helm, named := fields["helm"]; named && helm == nil {
-			warnings.Add(appField(i)+".helm", "has no value, so it is dropped and path is not taken as a chart; write helm: {}, or remove it")
-		}
-	}
+	warnOfBareAppField(object, "helm", "path is not taken as a chart", warnings)
 	for i, app := range spec.Apps {
 		if variable := clusterVariable.FindString(model.HelmValues(app)); variable != "" {
 			warnings.Add(appField(i)+".helm.values",

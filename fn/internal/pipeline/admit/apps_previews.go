@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
@@ -145,16 +144,4 @@ func previewWarnings(t *model.Tenant, spec *v1alpha1.TenantSpec) problem.List {
 		}
 	}
 	return warnings
-}
-
-// warnOfBarePreviews points out a previews with no value, which makes the app deploy its branch.
-func warnOfBarePreviews(object map[string]any, warnings *problem.List) {
-	declared, _, _ := unstructured.NestedFieldNoCopy(object, "spec", "apps")
-	written, _ := declared.([]any)
-	for i, item := range written {
-		fields, _ := item.(map[string]any)
-		if previews, named := fields["previews"]; named && previews == nil {
-			warnings.Add(appField(i)+".previews", "has no value, so it is dropped and the app follows its branch; write previews: {}, or remove it")
-		}
-	}
 }

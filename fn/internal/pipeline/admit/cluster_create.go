@@ -103,7 +103,7 @@ func checkCreatedVPC(c model.Cluster, found *problem.List) {
 }
 
 func isInternal(prefix netip.Prefix) bool {
-	return prefix.Addr().Is4() && (prefix.Addr().IsPrivate() || network.Contains("100.64.0.0/10", prefix.String()))
+	return prefix.Addr().Is4() && (prefix.Addr().IsPrivate() || network.Contains(network.SharedRange, prefix.String()))
 }
 
 func checkAPIAccess(c model.Cluster, found, warnings *problem.List) {

@@ -61,7 +61,7 @@ func ReadTenant(object map[string]any) *Declaration {
 	checkTraffic(d.Spec, controls, &found)
 	checkApps(d.Spec, &found)
 	warnOfHelmApps(object, d.Spec, &d.Warnings)
-	warnOfBarePreviews(object, &d.Warnings)
+	warnOfBareAppField(object, "previews", "the app follows its branch", &d.Warnings)
 	checkVCluster(d.Spec, &found)
 	d.Problems = d.Problems.Then(found)
 	return d

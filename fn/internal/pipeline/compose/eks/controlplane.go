@@ -22,20 +22,14 @@ var logTypes = []string{"api", "audit", "authenticator", "controllerManager", "s
 
 // roles composes the roles of the control plane, the nodes and the EBS driver.
 func (c *Creation) roles() []resource.Resource {
-	trust := func(service string, actions ...string) iam.Statement {
-		return iam.Statement{Effect: iam.Allow, Principal: &iam.Principal{Service: service}, Action: append([]string{"sts:AssumeRole"}, actions...)}
+	trust := func(service string) iam.Statement {
+		return iam.Statement{Effect: iam.Allow, Principal: &iam.Principal{Service: service}, Action: []string{"sts:AssumeRole"}}
 	}
-	driver := trust("pods.eks.amazonaws.com", "sts:TagSession")
-	driver.Condition = iam.Condition{"StringEquals": {
-		"aws:RequestTag/eks-cluster-arn":            {c.Cluster.EKSARN()},
-		"aws:RequestTag/kubernetes-namespace":       {"kube-system"},
-		"aws:RequestTag/kubernetes-service-account": {volumeAccount},
-	}}
 	c.NodeRoleARN = c.roleARN(model.KeyNodeRole)
 	return slices.Concat(
 		c.role(keyControlPlaneRole, trust("eks.amazonaws.com"), model.ControlPlanePolicies),
 		c.role(model.KeyNodeRole, trust("ec2."+c.Cluster.Domain()), model.NodePolicies),
-		c.role(keyVolumeRole, driver, model.VolumePolicies))
+		c.role(keyVolumeRole, iam.TrustPods(c.Cluster.EKSARN(), "kube-system", volumeAccount), model.VolumePolicies))
 }
 
 func (c *Creation) role(key string, trust iam.Statement, policies []string) []resource.Resource {

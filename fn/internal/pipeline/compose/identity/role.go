@@ -67,14 +67,7 @@ func (i *Identity) Trust(c model.Cluster) iam.Statement {
 	provider := c.OIDCProvider()
 	switch {
 	case c.Identity == v1alpha1.PodIdentity:
-		return iam.Statement{
-			Effect: iam.Allow, Principal: &iam.Principal{Service: "pods.eks.amazonaws.com"}, Action: []string{"sts:AssumeRole", "sts:TagSession"},
-			Condition: iam.Condition{"StringEquals": {
-				"aws:RequestTag/eks-cluster-arn":            {c.EKSARN()},
-				"aws:RequestTag/kubernetes-namespace":       {i.Namespace},
-				"aws:RequestTag/kubernetes-service-account": i.ServiceAccounts,
-			}},
-		}
+		return iam.TrustPods(c.EKSARN(), i.Namespace, i.ServiceAccounts...)
 	case provider == "":
 		// While the issuer is unknown, a new role is held back, and one that already exists trusts nobody.
 		return iam.Statement{Effect: iam.Deny, Principal: iam.Anyone, Action: []string{"sts:AssumeRole"}}

@@ -114,7 +114,7 @@ func NodeGroupStatus(t *model.Tenant, state observed.State, resources []resource
 // adviceOn returns what the platform team should do about a node group, where Leasehold cannot safely act by itself.
 func adviceOn(t *model.Tenant, seen *observed.Resource, group v1alpha1.NodeGroupStatus) []string {
 	var advice []string
-	if older(group.Version, t.EKS.Version) && versionFor(t.EKS.Version, seen) == "" {
+	if model.MinorsBehind(group.Version, t.EKS.Version) > 0 && versionFor(t.EKS.Version, seen) == "" {
 		advice = append(advice, fmt.Sprintf("it was already behind its cluster's version %s when Leasehold first looked, and may block the next upgrade; "+
 			"at a time when its pods may move, run `aws eks update-nodegroup-version --region %s --cluster-name %s --nodegroup-name %s`",
 			t.EKS.Version, t.Cluster.AWS.Region, t.Cluster.AWS.ClusterName, group.Name))

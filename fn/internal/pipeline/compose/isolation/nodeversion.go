@@ -1,9 +1,8 @@
 package isolation
 
 import (
-	"k8s.io/apimachinery/pkg/util/version"
-
 	"leasehold.dev/leasehold/apis/aws"
+	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/observed"
 )
 
@@ -12,15 +11,9 @@ import (
 // Leasehold has seen happen. A group that was behind from the start would otherwise roll when Leasehold itself is upgraded.
 func versionFor(cluster string, seen *observed.Resource) string {
 	running := observed.AtProvider[aws.NodeGroupObservation](seen).Version
-	if running == cluster || (older(running, cluster) && older(seen.Metadata.Annotations.FirstClusterVersion, cluster)) {
+	upgraded := model.MinorsBehind(seen.Metadata.Annotations.FirstClusterVersion, cluster) > 0
+	if running == cluster || (upgraded && model.MinorsBehind(running, cluster) > 0) {
 		return cluster
 	}
 	return ""
-}
-
-// older reports whether both versions are known, and the first is the lower.
-func older(a, b string) bool {
-	first, err1 := version.ParseGeneric(a)
-	second, err2 := version.ParseGeneric(b)
-	return err1 == nil && err2 == nil && first.LessThan(second)
 }
