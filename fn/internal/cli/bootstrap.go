@@ -84,17 +84,7 @@ func (c *bootstrapCommand) Run(ctx context.Context, s Streams) error {
 	if err != nil {
 		return err
 	}
-	set, err := c.hub(s, sets)
-	if err != nil {
-		return err
-	}
-	if len(set.FileProblems) > 0 {
-		return s.refuse(set.FileProblems)
-	}
-	if err := s.warn(set.FileWarnings); err != nil {
-		return err
-	}
-	r, err := c.record(s, set)
+	set, r, err := c.pick(s, sets)
 	if err != nil {
 		return err
 	}
@@ -113,24 +103,28 @@ func (c *bootstrapCommand) Run(ctx context.Context, s Streams) error {
 	return writeJSON(s.Out, policies)
 }
 
-// hub returns the set of the hub that the flags select.
-func (c *bootstrapCommand) hub(s Streams, sets []*declared.Set) (*declared.Set, error) {
-	if c.Cluster != "" || len(sets) == 1 {
-		return hubWith(sets, (*declared.Set).Cluster, c.Cluster)
+// pick returns the record that the flags select, and its hub's set.
+func (c *bootstrapCommand) pick(s Streams, sets []*declared.Set) (*declared.Set, *declared.Record, error) {
+	if c.Cluster != "" {
+		return pickCluster(s, sets, c.Cluster)
 	}
-	var hubs []string
-	for _, set := range sets {
-		hubs = append(hubs, set.Hub)
+	if len(sets) > 1 {
+		var hubs []string
+		for _, set := range sets {
+			hubs = append(hubs, set.Hub)
+		}
+		s.complain("these paths have several hubs; add --hub with " + problem.Or(hubs))
+		return nil, nil, exitUsage
 	}
-	s.complain("these paths have several hubs; add --hub with " + problem.Or(hubs))
-	return nil, exitUsage
+	if err := s.reportFiles(sets[0]); err != nil {
+		return nil, nil, err
+	}
+	record, err := c.firstRecord(s, sets[0])
+	return sets[0], record, err
 }
 
-// record returns the record that --cluster names. Without that flag, it returns the first, if any other would give the same output.
-func (c *bootstrapCommand) record(s Streams, set *declared.Set) (*declared.Record, error) {
-	if c.Cluster != "" {
-		return set.Cluster(c.Cluster)
-	}
+// firstRecord returns a hub's first TenantCluster, if any other would give the same output.
+func (c *bootstrapCommand) firstRecord(s Streams, set *declared.Set) (*declared.Record, error) {
 	records := clusterRecords(set)
 	if len(records) == 0 {
 		return nil, errors.New("cannot find a TenantCluster; add the path that declares one, or write one with `leasehold init`")

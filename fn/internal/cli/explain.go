@@ -63,17 +63,7 @@ func (c *explainCommand) Run(ctx context.Context, s Streams) error {
 }
 
 func (c *explainCommand) explainCluster(s Streams, sets []*declared.Set) error {
-	set, err := hubWith(sets, (*declared.Set).Cluster, c.Cluster)
-	if err != nil {
-		return err
-	}
-	if len(set.FileProblems) > 0 {
-		return s.refuse(set.FileProblems)
-	}
-	if err := s.warn(set.FileWarnings); err != nil {
-		return err
-	}
-	record, err := set.Cluster(c.Cluster)
+	set, record, err := pickCluster(s, sets, c.Cluster)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
@@ -91,15 +90,11 @@ func (c *importCommand) printResult(s Streams, result *importer.Result) error {
 
 // readTerraformState reads a shown state from a file, or from standard input.
 func readTerraformState(path string, s Streams) ([]*tfstate.Resource, error) {
-	name, from := "standard input", s.In
-	if path != load.Stdin {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the state: %w; write it with `terraform show -json`", err)
-		}
-		defer file.Close()
-		name, from = path, file
+	name, from, err := s.open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the state: %w; write it with `terraform show -json`", err)
 	}
+	defer from.Close()
 	resources, err := tfstate.Read(from)
 	if err != nil {
 		return nil, fmt.Errorf("cannot import %s: %w", name, err)
