@@ -106,6 +106,11 @@ func TestCheckFindsEveryProblemWithItsLine(t *testing.T) {
 			reason: "The claims would go with the tenant.", edits: []edit{bravo(none, adopts("demo", "namespace", "alpha"))},
 			want: []string{"tenants/demo.yaml:3 metadata.name"}, says: "holds the claims of Team alpha",
 		},
+		"ClaimsAmongInfrastructure": {
+			reason: "No team may write where the managed resources are. The cluster still accepts the tenant.",
+			edits:  []edit{bravo(none, "claimNamespace: leasehold-system"), demo("namespace: bravo", "namespace: leasehold-system")},
+			want:   []string{"platform/bravo.yaml:6 spec.claimNamespace"}, says: `"leasehold-system" is the infrastructure namespace`,
+		},
 		"DeadLettersAdopted": {
 			reason: "They are another tenant's messages.",
 			edits:  []edit{shop("kind: queue", "kind: queue, queue: {maxReceiveCount: 3}"), alpha(none, adopts("shop", "datastore/jobs", "old")), bravo(none, adopts("later", "datastore/q", "old-dlq"))},
@@ -158,4 +163,10 @@ func TestUsersTextCannotInjectAWorkflowCommand(t *testing.T) {
 			t.Errorf("%s: want a summary after one line that starts %q, got %q", format, want, got)
 		}
 	}
+}
+
+func TestCheckKeepsClaimsOutOfARenamedInfrastructureNamespace(t *testing.T) {
+	enter(t)
+	run(t, "check", "--infrastructure-namespace", "bravo", ".").
+		expect(t, "A Team's claims default to the namespace of its name.", exitInvalid, `Team bravo: spec.claimNamespace: "bravo" is the infrastructure namespace`)
 }

@@ -51,6 +51,7 @@ func Tree(s *declared.Set) Findings {
 		found.addProblems(Repeated(s, first)...)
 	}
 	found.addProblems(clashes(s.Records, tenants)...)
+	found.addProblems(claimsAmongInfrastructure(s)...)
 	found.addProblems(oversized(s.Records)...)
 	found.addProblems(overfullTeams(s)...)
 	found.addWarnings(unusedAdoptions(s)...)

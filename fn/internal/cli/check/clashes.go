@@ -59,6 +59,21 @@ func claimNamespaces(teams []*declared.Record, tenants []checkedTenant) []load.P
 	return problems
 }
 
+// claimsAmongInfrastructure returns a problem for each Team whose claims are in the infrastructure namespace. The
+// function accepts such a Team, because refusing it would stop its tenants' edits and would not take anybody's rights away.
+func claimsAmongInfrastructure(s *declared.Set) []load.Problem {
+	var problems []load.Problem
+	for _, r := range s.Records {
+		if r.Team != nil && r.Team.Spec.ClaimNamespace == s.Input.InfrastructureNamespace {
+			problems = append(problems, r.Object.Problem("spec.claimNamespace", fmt.Sprintf(
+				"%q is the infrastructure namespace, so whatever applies this team's folder could change every tenant's managed resources; "+
+					"name a namespace of the team's own, and run `leasehold plan` before you move a claim that runs",
+				r.Team.Spec.ClaimNamespace)))
+		}
+	}
+	return problems
+}
+
 // adoptions indexes the names that the Teams adopt, and those of the stores that already have one of these names.
 func adoptions(teams []*declared.Record, tenants []checkedTenant) *nameIndex {
 	byID := make(map[string]checkedTenant, len(tenants))
