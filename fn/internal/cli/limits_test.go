@@ -34,6 +34,14 @@ func TestCheckEnforcesATeamsLimits(t *testing.T) {
 	}
 }
 
+func TestATeamOverItsLimitsBlocksOnlyItsOwnTenants(t *testing.T) {
+	enter(t, limitAlpha("{tenants: 1, maxACU: 1}"), secondOfAlpha)
+	for _, command := range []string{"explain", "render"} {
+		run(t, command, "--tenant", "bravo/demo", ".").expect(t, "Another team's limits do not bear on it.", exitOK, "team-bravo-demo")
+		run(t, command, "--tenant", "alpha/blog", ".").expect(t, "A cluster may refuse it.", exitInvalid, "Team alpha: spec.limits.tenants")
+	}
+}
+
 func TestPlanRefusesOnlyTheNewTenantOfAFullTeam(t *testing.T) {
 	expectRefused := func(args ...string) {
 		t.Helper()

@@ -89,7 +89,7 @@ func (id tenantID) Validate() error {
 }
 
 // pick returns the tenant with this ID, and its hub's set. It fails on any problem in that set, except those that
-// belong to other tenants.
+// belong to other tenants, or to the limits of other Teams.
 func (id tenantID) pick(s Streams, sets []*declared.Set) (*declared.Set, *declared.Tenant, error) {
 	set, err := hubWith(sets, (*declared.Set).Tenant, string(id))
 	if err != nil {
@@ -99,7 +99,13 @@ func (id tenantID) pick(s Streams, sets []*declared.Set) (*declared.Set, *declar
 	for _, t := range set.Tenants {
 		others[t.Object.String()] = t.ID() != string(id) && t.Spec.Team != ""
 	}
-	problems := slices.DeleteFunc(check.Problems(set), func(p load.Problem) bool { return others[p.Object] })
+	otherTeams := map[string]bool{}
+	for _, r := range set.Records {
+		otherTeams[r.Object.String()] = r.Team != nil && !strings.HasPrefix(string(id), r.Team.Name+"/")
+	}
+	problems := slices.DeleteFunc(check.Problems(set), func(p load.Problem) bool {
+		return others[p.Object] || (otherTeams[p.Object] && strings.HasPrefix(p.Field, "spec.limits"))
+	})
 	if len(problems) > 0 {
 		return nil, nil, s.refuse(problems)
 	}
