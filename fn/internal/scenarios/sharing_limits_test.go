@@ -111,6 +111,27 @@ func TestGrantsAndUsesAreRefusedWithFieldValueAndRemedy(t *testing.T) {
 		editRecord("alpha", "sharesWith: null").mustBeReady()
 }
 
+func TestAnUnknownSharedLevelIsOfferedOnlyLevelsThatCanBeShared(t *testing.T) {
+	const (
+		stores = "datastores: [{name: files, kind: objectStore}, {name: db, kind: relational}]"
+		uses   = "uses: [{name: their, team: bravo, tenant: d, datastore: x}]"
+	)
+	grant := func(fields string) string { return "grants: [{team: bravo, tenant: d, " + fields + "}]" }
+	for _, c := range []struct{ edit, want string }{
+		{edit: grant("datastore: files, level: readwrit"), want: `"readwrit" is not a level of objectStore store "files"; use read or readwrite (did you mean "readwrite"?)`},
+		{edit: grant("datastore: none, level: admin"), want: `spec.grants[0].level: "admin" is not a level of a grant; use read, readwrite or send`},
+		{edit: grant("datastore: db, level: ownr"), want: `spec.grants[0].level: "ownr" is not a level of a grant; use read, readwrite or send`},
+		{edit: grant("ports: [1], level: admin"), want: `spec.grants[0].level: "admin" is for a store, and not for ports`},
+		{edit: "workloads: [{name: w, access: [{datastore: their, level: admin}]}]", want: `"admin" is not a level of a used store; use read, readwrite or send`},
+	} {
+		got := fatalOf(newHub(t).tenant("alpha/shop", stores, uses, c.edit).pass().rsp)
+		expectText(t, got, c.want)
+		if strings.Contains(got, "owner") {
+			t.Errorf("%s: want no word of owner, got %s", c.edit, got)
+		}
+	}
+}
+
 func TestOnlyAStoreThatTheOwnerManagesIsGranted(t *testing.T) {
 	const adoption = "adoptions: [{tenant: dispatch, resource: datastore/files, externalName: company-ledger%s}]"
 	h, owner, user := sharing(t)

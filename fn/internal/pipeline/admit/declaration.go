@@ -63,7 +63,7 @@ func ReadTenant(object map[string]any) *Declaration {
 	warnOfHelmApps(object, d.Spec, &d.Warnings)
 	warnOfBareAppField(object, "previews", "the app follows its branch", &d.Warnings)
 	checkVCluster(d.Spec, &found)
-	d.Problems = d.Problems.Then(found)
+	d.Problems = withoutRewordedLevels(d.Problems, found).Then(found)
 	return d
 }
 

@@ -97,52 +97,48 @@ func scopesOn(w v1alpha1.Workload, use string) []model.Scope {
 }
 
 func checkGrant(spec *v1alpha1.TenantSpec, g v1alpha1.Grant, field string, found *problem.List) {
+	var kind *datastore.Kind
 	store := storeNamed(spec, g.Datastore)
+	if store != nil {
+		kind = datastore.KindOf(store.Kind)
+	}
 	switch {
 	case g.Datastore == "":
 		if g.Level != "" {
-			found.Add(field+".level", "%q is for a store, and not for ports; remove it", g.Level)
+			found.Add(field+".level", "%.80q is for a store, and not for ports; remove it", g.Level)
 		}
 		if g.Prefix != "" {
 			found.Add(field+".prefix", "%q is for an objectStore, and not for ports; remove it", g.Prefix)
 		}
+		return
 	case store == nil:
 		var names []string
 		for _, d := range spec.Datastores {
 			names = append(names, d.Name)
 		}
 		found.Add(field+".datastore", "%q is not in spec.datastores; declare it, or remove this grant%s", g.Datastore, problem.DidYouMean(g.Datastore, names))
-	default:
-		if kind := datastore.KindOf(store.Kind); kind != nil {
-			checkGrantedStore(kind, g, field, found)
-		}
-	}
-}
-
-func checkGrantedStore(kind *datastore.Kind, g v1alpha1.Grant, field string, found *problem.List) {
-	if kind.SharedBinding == "" {
+	case kind == nil:
+		// The schema has already reported the unknown kind.
+	case kind.SharedBinding == "":
 		var shareable []string
 		for _, k := range datastore.Shareable() {
 			shareable = append(shareable, string(k.Name))
 		}
-		found.Add(field+".datastore", "%q is a %s store, which cannot be shared; name a %s, or grant the ports of a service in front of it", g.Datastore, kind.Name, problem.Or(shareable))
+		found.Add(field+".datastore", "%q is a %s store, which cannot be shared; name a %s, or grant the ports of a service in front of it", g.Datastore, store.Kind, problem.Or(shareable))
+	default:
+		checkSharedLevel(string(g.Level), kind.SharedLevels(), fmt.Sprintf("%s store %q", kind.Name, g.Datastore), field, found)
+		checkPrefix(g.Prefix, kind, g.Datastore, field, found)
 		return
 	}
-	if level := scopeOfGrant(g).Level; !slices.Contains(kind.SharedLevels(), string(level)) {
-		found.Add(field+".level", "%q is not a level of %s store %q; use %s", level, kind.Name, g.Datastore, problem.Or(kind.SharedLevels()))
-	}
-	if g.Prefix != "" && !kind.TakesPrefix {
-		found.Add(field+".prefix", "%q cannot narrow %s store %q; remove it, or name an objectStore", g.Prefix, kind.Name, g.Datastore)
-	}
+	checkSharedLevel(g.Level, sharedLevels, "a grant", field, found)
 }
 
 // checkUsedAccess checks an entry of a workload's access that names a uses entry.
 func checkUsedAccess(w v1alpha1.Workload, use *v1alpha1.Use, access v1alpha1.Access, field string, found *problem.List) {
+	checkSharedLevel(access.Level, sharedLevels, "a used store", field, found)
 	switch {
 	case use.Datastore == "":
 		found.Add(field+".datastore", "%q uses ports, which every pod of the tenant reaches; remove this entry", use.Name)
-	case access.Level == v1alpha1.Owner:
-		found.Add(field+".level", "%q is not a level of a used store; use read, readwrite or send", access.Level)
 	case len(w.Policies) > 0:
 		found.Add(field+".datastore", "%q is another tenant's, and this workload's policy %q could reach more of it than is granted; use it from a workload that has no policies",
 			use.Name, w.Policies[0])

@@ -56,9 +56,7 @@ func checkAccess(spec *v1alpha1.TenantSpec, access v1alpha1.Access, field string
 		if (access.Level == v1alpha1.Send || access.Level == v1alpha1.Owner) && !slices.Contains(kind.MoreLevels, access.Level) {
 			found.Add(field+".level", "%q is not a level of %s store %q; use %s, or leave that store out", access.Level, d.Kind, d.Name, problem.Or(kind.Levels()))
 		}
-		if !kind.TakesPrefix && access.Prefix != "" {
-			found.Add(field+".prefix", "%q cannot narrow %s store %q; remove it, or name an objectStore", access.Prefix, d.Kind, d.Name)
-		}
+		checkPrefix(access.Prefix, kind, d.Name, field, found)
 	}
 	if !reached && access.Datastore != v1alpha1.EveryDatastore {
 		for _, use := range spec.Uses {
@@ -67,6 +65,13 @@ func checkAccess(spec *v1alpha1.TenantSpec, access v1alpha1.Access, field string
 			}
 		}
 		found.Add(field+".datastore", "%q is not in spec.datastores; declare it, or use %s", access.Datastore, problem.Or(choices))
+	}
+}
+
+// checkPrefix refuses a prefix on a kind of store that has no keys to narrow.
+func checkPrefix(prefix string, kind *datastore.Kind, store, field string, found *problem.List) {
+	if prefix != "" && !kind.TakesPrefix {
+		found.Add(field+".prefix", "%q cannot narrow %s store %q; remove it, or name an objectStore", prefix, kind.Name, store)
 	}
 }
 
