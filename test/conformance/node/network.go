@@ -43,11 +43,6 @@ func newEndpoint(address netip.Addr, network string) *Endpoint {
 	return &Endpoint{address: address, network: network, dials: dials.(*atomic.Int32)}
 }
 
-// Address returns the endpoint's IP address.
-func (e *Endpoint) Address() netip.Addr {
-	return e.address
-}
-
 // setUpNetwork gives the node its address and makes it a router. It has no default route, so it reaches only its endpoints.
 func setUpNetwork(ctx context.Context) error {
 	return errors.Join(
