@@ -68,7 +68,7 @@ func read(variable, path string) ([]object, error) {
 	}
 	objects := make([]object, len(tree.Objects))
 	for i, o := range tree.Objects {
-		objects[i] = &unstructured.Unstructured{Object: o.Value}
+		objects[i] = &unstructured.Unstructured{Object: o.Value()}
 	}
 	return objects, errors.Join(problems...)
 }
@@ -80,7 +80,7 @@ func nameProblems(objects []*load.Object) []load.Problem {
 	seen := map[string]*load.Object{}
 	for _, o := range objects {
 		switch first := seen[o.String()]; {
-		case !ours(&unstructured.Unstructured{Object: o.Value}):
+		case !ours(&unstructured.Unstructured{Object: o.Value()}):
 		case o.Name == "":
 			problems = append(problems, o.Problem("metadata.name", "the object has no name; give it one, quoted if it looks like a number"))
 		case first != nil:

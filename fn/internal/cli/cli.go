@@ -12,6 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"leasehold.dev/leasehold/fn/internal/cli/page"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 )
 
 // An exitCode is the process's exit code. A command returns it as an error when it has already printed everything
@@ -33,6 +34,9 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 type Streams struct {
 	In       io.Reader
 	Out, Err io.Writer
+
+	// progress is nil unless Err is a terminal.
+	progress *progress.Line
 }
 
 type commands struct {
@@ -84,7 +88,6 @@ func dispatch(ctx context.Context, args []string, streams Streams) int {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.Exit(func(int) { printedHelpOrVersion = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Bind(streams),
 	)
 	command, err := parser.Parse(helpAsFlag(args))
 	switch {
@@ -97,13 +100,21 @@ func dispatch(ctx context.Context, args []string, streams Streams) int {
 		streams.complain(err.Error() + "; see " + helpFor(err))
 		return int(exitUsage)
 	}
-	err = command.Run()
+	err = streams.run(command)
 	code, isCode := errors.AsType[exitCode](err)
 	if isCode || err == nil {
 		return int(code)
 	}
 	streams.complain(err.Error())
 	return int(exitInvalid)
+}
+
+// run runs a command, with a line of progress that is gone when it returns.
+func (s Streams) run(command *kong.Context) error {
+	s.progress = progress.Start(s.Err)
+	defer s.progress.Stop()
+	s.In, s.Out, s.Err = s.progress.Around(s.In, s.Out, s.Err)
+	return command.Run(s)
 }
 
 // helpAsFlag rewrites "help plan" as "plan --help".

@@ -41,7 +41,7 @@ func (c *clustersCommand) Run(s Streams) error {
 	var objects []map[string]any
 	for _, r := range set.Records {
 		problems = slices.Concat(problems, r.Object.Problems(r.Cluster.Problems), check.Repeated(set, r.Object))
-		objects = append(objects, r.Object.Value)
+		objects = append(objects, r.Object.Value())
 	}
 	if len(problems) > 0 {
 		return s.refuse(load.Sorted(problems))

@@ -110,13 +110,13 @@ func (c *costCommand) Run(ctx context.Context, s Streams) error {
 // hubs returns the trees of each hub, and a function that releases them. Without --base they have only a head.
 func (c *costCommand) hubs(ctx context.Context, s Streams) ([]load.Sides, func(), error) {
 	if c.Base != "" {
-		change, err := c.options().Change(ctx, c.Base, c.Paths, s.In)
+		change, err := c.options(s).Change(ctx, c.Base, c.Paths, s.In)
 		if err != nil {
 			return nil, nil, err
 		}
 		return change.Hubs, func() { change.Close() }, nil
 	}
-	trees, err := c.options().Read(ctx, c.Paths, s.In)
+	trees, err := c.options(s).Read(ctx, c.Paths, s.In)
 	hubs := make([]load.Sides, len(trees))
 	for i, tree := range trees {
 		hubs[i].Head = tree
@@ -130,7 +130,7 @@ func (c *costCommand) leftovers(ctx context.Context, sides load.Sides, head *dec
 	known := plan.Known{State: export}
 	var base *declared.Set
 	if c.Base != "" {
-		base = declared.Read(sides.Base, c.input)
+		base = head.ReadSimilar(sides.Base)
 	}
 	if sides.History != nil {
 		known.Earlier = plan.FromGit(ctx, sides, base, c.History)

@@ -11,9 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/term"
-
 	"leasehold.dev/leasehold/apis/v1alpha1"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/cli/scaffold"
 )
 
@@ -108,7 +107,7 @@ func (c *initCommand) addCluster(s Streams, r *scaffold.Repository) (string, err
 			AvailabilityZones: c.AvailabilityZones, PublicAccessCIDRs: c.PublicAccess, Admins: c.Admin,
 		}, options)
 	}
-	if file, ok := s.In.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if progress.IsTerminal(s.In) {
 		s.complain("init reads a cluster on standard input; run `aws eks describe-cluster --name NAME | leasehold init`, or add --create NAME")
 		return "", exitUsage
 	}

@@ -7,16 +7,15 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/term"
 	"sigs.k8s.io/yaml"
 
 	"leasehold.dev/leasehold/fn/internal/cli/page"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 )
 
 func terminal(w io.Writer) *page.Terminal {
-	file, ok := w.(*os.File)
 	wanted := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return &page.Terminal{Colour: wanted && ok && term.IsTerminal(int(file.Fd()))}
+	return &page.Terminal{Colour: wanted && progress.IsTerminal(w)}
 }
 
 func write(w io.Writer, text string) error {

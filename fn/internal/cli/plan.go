@@ -63,7 +63,7 @@ func (c *planCommand) Run(ctx context.Context, s Streams) error {
 	if err != nil {
 		return err
 	}
-	change, err := c.options().Change(ctx, c.Base, c.Paths, s.In)
+	change, err := c.options(s).Change(ctx, c.Base, c.Paths, s.In)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (c *planCommand) planHub(ctx context.Context, sides load.Sides, export *sta
 	if sides.History != nil {
 		known.Earlier = plan.FromGit(ctx, sides, base, c.History)
 	}
-	p := plan.Make(base, declared.Read(sides.Head, c.input), known)
+	p := plan.Make(base, base.ReadSimilar(sides.Head), known)
 	p.NameHub(sides.Hub)
 	return p
 }

@@ -75,8 +75,10 @@ func printEach[T any](s Streams, set *declared.Set, subjects []T, objectsOf func
 		text string
 		err  error
 	}
+	step := set.Progress.Count("rendering", len(subjects))
 	for batch := range slices.Chunk(subjects, batchSize) {
 		for _, r := range parallel.Map(batch, func(subject T) (r rendering) {
+			defer step()
 			objects, err := objectsOf(set, subject)
 			if err != nil {
 				return rendering{err: err}

@@ -41,7 +41,7 @@ func (h *hub) sync() *hub {
 		out := pipeline.Tenant(request)
 		h.statuses[t.Name] = *out.Status
 		h.xtenants[t.Name] = map[string]any{"apiVersion": v1alpha1.APIVersion, "kind": v1alpha1.KindXTenant}
-		h.set(t.Name, "metadata", map[string]any{"name": t.Name + "-x7k2p", "generation": 3}).set(t.Name, "spec", t.Object.Value["spec"]).set(t.Name, "status", out.Status)
+		h.set(t.Name, "metadata", map[string]any{"name": t.Name + "-x7k2p", "generation": 3}).set(t.Name, "spec", t.Object.Value()["spec"]).set(t.Name, "status", out.Status)
 		h.set(t.Name, "spec.claimRef", map[string]any{"name": t.Name, "namespace": t.ClaimNamespace})
 		accepted := condition("Accepted", len(out.Problems) == 0, out.Problems.String())
 		h.set(t.Name, "status.conditions", []any{condition("Synced", true, ""), condition("Ready", len(out.Problems) == 0, ""), accepted})

@@ -25,7 +25,7 @@ type pathFlags struct {
 }
 
 // AfterApply checks the flags against the paths.
-func (f *pathFlags) AfterApply() error { return f.options().Check(f.Paths) }
+func (f *pathFlags) AfterApply() error { return f.options(Streams{}).Check(f.Paths) }
 
 // treeFlags are the arguments and flags of a command that reads tenants and records.
 type treeFlags struct {
@@ -47,13 +47,13 @@ func (f *treeFlags) AfterApply() error {
 	return f.pathFlags.AfterApply()
 }
 
-func (f *pathFlags) options() load.Options {
-	return load.Options{Build: f.Build, Exclude: f.Exclude, Hub: f.Hub}
+func (f *pathFlags) options(s Streams) load.Options {
+	return load.Options{Build: f.Build, Exclude: f.Exclude, Hub: f.Hub, Progress: s.progress}
 }
 
 // read returns a set for each hub.
 func (f *pathFlags) read(ctx context.Context, s Streams, in *input.Input) ([]*declared.Set, error) {
-	trees, err := f.options().Read(ctx, f.Paths, s.In)
+	trees, err := f.options(s).Read(ctx, f.Paths, s.In)
 	sets := make([]*declared.Set, len(trees))
 	for i, tree := range trees {
 		sets[i] = declared.Read(tree, in)

@@ -6,7 +6,7 @@ package check
 import (
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/load"
-	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 	"leasehold.dev/leasehold/fn/internal/datastore"
@@ -42,7 +42,7 @@ func Tree(s *declared.Set) Findings {
 		found.addProblems(r.Object.Problems(problems)...)
 		found.addWarnings(r.Object.Problems(warnings)...)
 	}
-	tenants := parallel.Map(s.Tenants, func(t *declared.Tenant) checkedTenant { return checkTenant(s, t) })
+	tenants := progress.Map(s.Progress, "checking tenants", s.Tenants, func(t *declared.Tenant) checkedTenant { return checkTenant(s, t) })
 	for _, t := range tenants {
 		found.addProblems(t.problems...)
 		found.addWarnings(t.warnings...)

@@ -10,7 +10,7 @@ import (
 
 // isExported reports whether an object was read back from a cluster, where Crossplane filled in its own fields.
 func isExported(o *load.Object) bool {
-	uid, _, _ := unstructured.NestedString(o.Value, "metadata", "uid")
+	uid, _, _ := unstructured.NestedString(o.Value(), "metadata", "uid")
 	return uid != ""
 }
 
@@ -20,7 +20,7 @@ func claimProblems(o *load.Object) problem.List {
 		return nil
 	}
 	var found problem.List
-	spec, _ := o.Value["spec"].(map[string]any)
+	spec, _ := o.Value()["spec"].(map[string]any)
 	if spec["resourceRef"] != nil && !isExported(o) {
 		found.Add("spec.resourceRef", "could bind another team's tenant, so only Crossplane sets it; remove it")
 	}
@@ -40,7 +40,7 @@ func ignoredCrossplaneFields(o *load.Object) problem.List {
 	}
 	// A tenant has Crossplane's fields directly in its spec. The other kinds have them under spec.crossplane.
 	parent := "spec"
-	fields, _ := o.Value["spec"].(map[string]any)
+	fields, _ := o.Value()["spec"].(map[string]any)
 	if o.Kind != v1alpha1.KindTenant && o.Kind != v1alpha1.KindXTenant {
 		parent = "spec.crossplane"
 		fields, _ = fields["crossplane"].(map[string]any)

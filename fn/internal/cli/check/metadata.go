@@ -32,7 +32,7 @@ func metadataProblems(o *load.Object) problem.List {
 
 // readMetadata decodes as much of an object's metadata as it can, and adds a problem for each part that it cannot.
 func readMetadata(o *load.Object, found *problem.List) *metav1.ObjectMeta {
-	written, _ := o.Value["metadata"].(map[string]any)
+	written, _ := o.Value()["metadata"].(map[string]any)
 	// These are read apart from the rest, since the decoder stops at the first value that is not text.
 	rest := maps.Clone(written)
 	for _, key := range []string{"name", "labels", "annotations"} {

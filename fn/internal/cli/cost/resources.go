@@ -8,7 +8,7 @@ import (
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/page"
-	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/core/charge"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 	"leasehold.dev/leasehold/fn/internal/core/model"
@@ -100,7 +100,7 @@ func Cluster(c *model.Cluster) []Resource {
 
 // Declared returns a line for each resource that a set declares, and one with no resource for each tenant that has none. The set must have no problems.
 func Declared(set *declared.Set) []Line {
-	lines := slices.Concat(parallel.Map(set.Tenants, func(t *declared.Tenant) []Line {
+	lines := slices.Concat(progress.Map(set.Progress, "pricing tenants", set.Tenants, func(t *declared.Tenant) []Line {
 		payer, resources := Payer{Name: t.ID(), Hub: set.Hub}, ofTenant(admit.Tenant(set.Request(t)).Tenant)
 		if len(resources) == 0 {
 			return []Line{{Payer: payer}}

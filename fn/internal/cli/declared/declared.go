@@ -9,7 +9,7 @@ import (
 	"leasehold.dev/leasehold/apis/input"
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/load"
-	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/core/problem"
 	"leasehold.dev/leasehold/fn/internal/pipeline"
@@ -28,10 +28,11 @@ type Set struct {
 	Repeats map[*load.Object][]*load.Object
 	// FileProblems are those found while reading the files.
 	FileProblems []load.Problem
-	// Hub, FileWarnings, Unseen and Notes are copied from the load.Tree.
+	// Hub, FileWarnings, Unseen, Notes and Progress are copied from the load.Tree.
 	Hub           string
 	FileWarnings  []load.Problem
 	Unseen, Notes []string
+	Progress      *progress.Line
 
 	// halves returns what the tenants would publish to each other.
 	halves func() model.Halves
@@ -60,7 +61,10 @@ type Record struct {
 func Read(tree load.Tree, in *input.Input) *Set { return readWith(tree, in, read) }
 
 func readWith(tree load.Tree, in *input.Input, read func(*load.Object) reading) *Set {
-	s := &Set{Input: in, Hub: tree.Hub, FileProblems: tree.Problems, FileWarnings: tree.Warnings, Unseen: tree.Unseen, Notes: tree.Notes, Repeats: map[*load.Object][]*load.Object{}}
+	s := &Set{
+		Input: in, Hub: tree.Hub, FileProblems: tree.Problems, FileWarnings: tree.Warnings, Unseen: tree.Unseen, Notes: tree.Notes,
+		Progress: tree.Progress, Repeats: map[*load.Object][]*load.Object{},
+	}
 	var objects []*load.Object
 	named := map[string]*load.Object{}
 	for _, o := range tree.Objects {
@@ -71,7 +75,7 @@ func readWith(tree load.Tree, in *input.Input, read func(*load.Object) reading) 
 		named[o.String()] = o
 		objects = append(objects, o)
 	}
-	for i, r := range parallel.Map(objects, read) {
+	for i, r := range progress.Map(s.Progress, "validating objects", objects, read) {
 		s.add(objects[i], r)
 	}
 	s = s.WithRecords(s.Records)
@@ -94,7 +98,7 @@ func read(o *load.Object) reading {
 	if err != nil {
 		return reading{err: err}
 	}
-	return reading{kind: kind, value: kind.Read(o.Value)}
+	return reading{kind: kind, value: kind.Read(o.Value())}
 }
 
 func (s *Set) add(o *load.Object, r reading) {

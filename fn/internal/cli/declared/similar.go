@@ -1,10 +1,6 @@
 package declared
 
-import (
-	"reflect"
-
-	"leasehold.dev/leasehold/fn/internal/cli/load"
-)
+import "leasehold.dev/leasehold/fn/internal/cli/load"
 
 // ReadSimilar reads a tree as Read does, but does not validate again an object that this set has with the same content.
 // Validation is most of the cost of reading, and one commit seldom edits more than a few objects.
@@ -21,7 +17,7 @@ func (s *Set) ReadSimilar(tree load.Tree) *Set {
 		earlier[r.Object.String()] = known{object: r.Object, reading: reading{kind: r.Kind, value: r.Record}}
 	}
 	return readWith(tree, s.Input, func(o *load.Object) reading {
-		if same, ok := earlier[o.String()]; ok && (same.object == o || reflect.DeepEqual(same.object.Value, o.Value)) {
+		if same, ok := earlier[o.String()]; ok && same.object.Equal(o) {
 			return same.reading
 		}
 		return read(o)

@@ -7,7 +7,7 @@ import (
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
-	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/core/compliance"
 )
 
@@ -58,7 +58,7 @@ func All(sets []*declared.Set) (*Fleet, error) {
 	for _, s := range sets {
 		var tenants []*Summary
 		var links []Link
-		for _, r := range parallel.Map(s.Tenants, func(t *declared.Tenant) (r result) {
+		for _, r := range progress.Map(s.Progress, "explaining tenants", s.Tenants, func(t *declared.Tenant) (r result) {
 			r.summary, r.err = summarise(s, t)
 			return r
 		}) {

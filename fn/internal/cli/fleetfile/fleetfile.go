@@ -25,7 +25,7 @@ func Clusters(file load.Tree) load.Tree {
 	var clusters load.Tree
 	var used []string
 	for _, document := range file.Objects {
-		items, _ := document.Value["clusters"].([]any)
+		items, _ := document.Value()["clusters"].([]any)
 		for i, item := range items {
 			fields, _ := item.(map[string]any)
 			r := record{path: fmt.Sprintf("clusters[%d]", i), fields: fields}

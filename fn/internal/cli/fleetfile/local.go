@@ -45,7 +45,7 @@ func ServedFrom(name string, clusters []*load.Object) ([]*load.Object, error) {
 }
 
 func specOf(cluster *load.Object) map[string]any {
-	spec, _ := cluster.Value["spec"].(map[string]any)
+	spec, _ := cluster.Value()["spec"].(map[string]any)
 	return spec
 }
 

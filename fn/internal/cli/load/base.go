@@ -68,7 +68,7 @@ func exists(path string) bool {
 
 func (c *Change) readFromGit(ctx context.Context, name string, paths []string) error {
 	o, ref := c.past.options, c.past.ref
-	base := c.past.read(ctx, ref.Snapshot, name)
+	base := c.past.read(ctx, ref.Snapshot, name, o.Progress)
 	c.past.reached = base.reached
 	var remaining []place
 	builds := false
@@ -152,6 +152,7 @@ func (c *Change) compare(o Options, base, head *layout, sameKeys bool) error {
 	names, err := all.only(o.Hub)
 	for _, hub := range names {
 		sides := Sides{Hub: hub, Base: all.tree(hub, base), Head: all.tree(hub, head)}
+		sides.Base.Progress, sides.Head.Progress = o.Progress, o.Progress
 		if hub != "" && sides.Head.isEmpty() {
 			sides.Head.Problems = []Problem{{Message: "the change leaves nothing for this hub, so its tenants and records would be deleted; if it no longer syncs, leave its overlay out with --exclude"}}
 		}

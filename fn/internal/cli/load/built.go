@@ -36,6 +36,7 @@ func (r reader) buildAnew(k *scanned) Tree {
 		return written
 	}
 	top := git.Top(k.Folder)
+	r.progress.Begin("building a kustomization")
 	objects, err := k.Build(top, apiVersion)
 	if err != nil {
 		written.Problems = append(written.Problems, Problem{File: kustomization, Message: "cannot build this kustomization: " + shorten(err, top) +
@@ -53,8 +54,8 @@ func (r reader) buildAnew(k *scanned) Tree {
 		if o.trace.written != nil {
 			o.document = o.trace.written.document
 		}
-		tree.Objects = append(tree.Objects, o)
 		tree.Warnings = append(tree.Warnings, o.replacedLists(func() bool { return r.mergesLists(k) })...)
+		tree.Objects = append(tree.Objects, o.pack())
 	}
 	return tree
 }

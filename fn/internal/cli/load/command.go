@@ -18,6 +18,7 @@ import (
 
 // runBuild runs the --build command in a folder on disk, and returns what it prints. The place names that folder.
 func (o Options) runBuild(ctx context.Context, r reader, folder string, at place) *unit {
+	r.progress.Begin("running the --build command")
 	cmd := exec.CommandContext(ctx, "sh", "-c", o.Build) //nolint:gosec // The user gives the command.
 	cmd.Dir = folder
 	out, err := cmd.Output()

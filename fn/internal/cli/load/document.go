@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"weak"
 
 	"go.yaml.in/yaml/v3"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -32,15 +33,17 @@ type document struct {
 	afterSeparator bool
 	// summary is nil for an empty document.
 	summary *outline
-	// value is what kubectl reads from the text, once an object has needed it.
+	// value is what kubectl reads from the text, once an object has needed it. Only a patch keeps it.
 	value any
 	// unreadable says why the text does not parse. It is not reported for another tool's file.
 	unreadable *Problem
+	isPatch    bool
 
-	// Nodes take many times the memory of their text, and most objects have no
-	// problem to place. So they are dropped, and parsed again when asked for.
-	reparse sync.Once
-	root    *yaml.Node
+	// Nodes take many times the memory of their text, so they are dropped, and parsed again to place a problem.
+	// The lock guards recent, which has them until the next garbage collection, and kept, which has them for good.
+	lock   sync.Mutex
+	recent weak.Pointer[yaml.Node]
+	kept   *yaml.Node
 }
 
 // read collects the document's objects and problems.
@@ -50,7 +53,7 @@ func (d *document) read(wanted selection) *document {
 	if root != nil {
 		d.collect(root, nil, wanted)
 	}
-	d.summary = d.outline(root)
+	d.summary, d.value = d.outline(root), nil
 	return d
 }
 
@@ -116,8 +119,18 @@ func (d *document) parse() (*yaml.Node, *Problem) {
 
 // nodes returns the document's nodes, or nil if it is empty or does not parse.
 func (d *document) nodes() *yaml.Node {
-	d.reparse.Do(func() { d.root, _ = d.parse() })
-	return d.root
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	if root := cmp.Or(d.kept, d.recent.Value()); root != nil {
+		return root
+	}
+	root, _ := d.parse()
+	d.recent = weak.Make(root)
+	// A patch or a long List is searched for the problems of many objects.
+	if d.isPatch || len(d.text) > maxReparsedSize {
+		d.kept = root
+	}
+	return root
 }
 
 var (

@@ -36,7 +36,7 @@ func FuzzLoad(f *testing.F) {
 			if o.Problem("spec.datastores[0].kind", "").Line < 1 {
 				t.Fatalf("%s has no line", o)
 			}
-			got = append(got, throughJSON(t, o.Value))
+			got = append(got, throughJSON(t, o.Value()))
 		}
 		if want, ok := asKubectl(text); ok && len(tree.Problems) == 0 {
 			if diff := cmp.Diff(want, got); diff != "" {

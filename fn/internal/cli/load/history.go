@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"leasehold.dev/leasehold/fn/internal/cli/git"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/cli/source"
 )
 
@@ -31,8 +32,8 @@ func newPast(o Options, ref *git.Ref, paths []string) *past {
 }
 
 // read reads the given paths that a commit has.
-func (p *past) read(ctx context.Context, commit *git.Snapshot, name string) *layout {
-	r := reader{files: commit, prefix: name + ":", exclude: p.options.Exclude, memo: &p.memo}
+func (p *past) read(ctx context.Context, commit *git.Snapshot, name string, line *progress.Line) *layout {
+	r := reader{files: commit, prefix: name + ":", exclude: p.options.Exclude, memo: &p.memo, progress: line}
 	isMissing := func(at place) bool {
 		_, err := commit.Stat(at.path)
 		return errors.Is(err, fs.ErrNotExist)
@@ -76,13 +77,28 @@ func (h *History) Log(ctx context.Context, limit int) (git.Log, error) {
 // tree's Problems, with no object. Objects may be shared between trees, so they must not be changed.
 func (h *History) At(ctx context.Context, commit git.Commit) (Tree, error) {
 	l := remember(&h.past.memo, commit, func() *layout {
-		l := h.past.read(ctx, h.past.ref.At(commit), commit.Short())
+		l := h.past.read(ctx, h.past.ref.At(commit), commit.Short(), nil)
 		l.ours, l.foreign, l.reached = nil, nil, nil // Only the base needs these, and a long history would keep many.
 		l.refuseSubmodules(commit.Short()+":", nil)
 		// An overlay that had rivals then, and is gone now, was for another hub.
 		rivals := slices.Concat(rivalGroups(l)...)
 		l.units = slices.DeleteFunc(l.units, func(u *unit) bool { return slices.Contains(rivals, u.at.key) && !h.hubs.roots[u.at.key] })
+		h.past.shareUnits(l)
 		return l
 	})
 	return h.hubs.tree(h.hub, l), ctx.Err()
+}
+
+// shareUnits replaces each unit of a file that another commit has too, so that a commit takes memory for little but what it changes.
+func (p *past) shareUnits(l *layout) {
+	// A file that is the same in many commits is read once, so its first object stands for its content.
+	type key struct {
+		at    place
+		first *Object
+	}
+	for i, u := range l.units {
+		if !u.isRoot && len(u.Objects) > 0 {
+			l.units[i] = remember(&p.memo, key{at: u.at, first: u.Objects[0]}, func() *unit { return u })
+		}
+	}
 }

@@ -104,19 +104,22 @@ func (l *layout) rivals() (pairs [][2]string) {
 }
 
 func (o *Object) isLocalCluster() bool {
-	spec, _ := o.Value["spec"].(map[string]any)
-	return o.Kind == v1alpha1.KindTenantCluster && spec["local"] == true
+	if o.Kind != v1alpha1.KindTenantCluster {
+		return false
+	}
+	spec, _ := o.Value()["spec"].(map[string]any)
+	return spec["local"] == true
 }
 
 // repeatsRecord reports whether two objects are one record that two overlays include. An overlay's namespace and
 // labels mean nothing to a record.
 func (o *Object) repeatsRecord(other *Object) bool {
 	annotations := func(o *Object) any {
-		metadata, _ := o.Value["metadata"].(map[string]any)
+		metadata, _ := o.Value()["metadata"].(map[string]any)
 		return metadata["annotations"]
 	}
 	return !o.isTenant() && o.document == other.document && o.String() == other.String() &&
-		reflect.DeepEqual(o.Value["spec"], other.Value["spec"]) && reflect.DeepEqual(annotations(o), annotations(other))
+		reflect.DeepEqual(o.Value()["spec"], other.Value()["spec"]) && reflect.DeepEqual(annotations(o), annotations(other))
 }
 
 // distinguish returns each path without the folders that all of them start or end with.

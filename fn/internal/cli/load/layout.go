@@ -8,6 +8,7 @@ import (
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/kustomize"
 	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/cli/source"
 )
 
@@ -61,9 +62,10 @@ type scanned struct {
 
 // layout reads the given paths. It builds each root kustomization, and reads the files that none covers.
 func (r reader) layout(given []place, stdin io.Reader) *layout {
+	r.progress.Begin("finding files")
 	found := r.find(given, stdin)
 	l := &layout{kustomizations: map[string]bool{}, includedBy: map[string][]string{}, blindSpots: map[string]blindSpot{}, foreign: map[string]file{}, submodules: found.submodules}
-	trees := parallel.Map(found.files, r.read)
+	trees := progress.Map(r.progress, "reading files", found.files, r.read)
 	all := r.scan(found.kustomizations)
 	covered := map[string]bool{}
 	for _, k := range all {

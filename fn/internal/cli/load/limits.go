@@ -11,8 +11,10 @@ const (
 	maxFileSize = 16 << 20
 	// maxForeignSize is the size up to which another tool's file is parsed anyway, to find a mistyped API version.
 	maxForeignSize = 256 << 10
-	maxValues      = 1_000_000
-	maxDepth       = 100
+	// maxReparsedSize is the size up to which a document is parsed again whenever its nodes are needed.
+	maxReparsedSize = 64 << 10
+	maxValues       = 1_000_000
+	maxDepth        = 100
 	// maxExpansion is how many times larger aliases may make a document.
 	maxExpansion = 50
 )

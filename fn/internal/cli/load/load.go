@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/cli/source"
 )
 
@@ -28,6 +29,9 @@ type Tree struct {
 	Unseen []string
 	// Notes say what else a reviewer of such a plan should know.
 	Notes []string
+
+	// Progress shows how far the work on the tree has come. It may be nil.
+	Progress *progress.Line
 
 	syncers []syncer
 }

@@ -223,7 +223,7 @@ func TestAllKindsAddsOtherProjectsObjectsWithoutLintingThem(t *testing.T) {
 	const volume = "apiVersion: v1\nkind: Pod\nmetadata: {name: pod}\nmode: 0644\n---\n"
 	tree := AllKinds([]string{Stdin}, strings.NewReader("values: {}\n---\n"+volume+team("a")))
 	wantObjects(t, "A document with no kind is no object.", tree, "pod", "a")
-	if got := tree.Objects[0].Value["mode"]; got != int64(0o644) {
+	if got := tree.Objects[0].Value()["mode"]; got != int64(0o644) {
 		t.Errorf("want the mode as kubectl reads it, got %#v", got)
 	}
 

@@ -14,8 +14,10 @@ type Object struct {
 	Kind      string
 	Name      string
 	Namespace string
-	// Value holds what JSON can: maps, slices, strings, int64, float64, bool and nil.
-	Value map[string]any
+
+	// An object has either a value, or that value packed as JSON.
+	value  map[string]any
+	packed []byte
 
 	document *document
 	// position holds the object's index in each List above it.
@@ -27,7 +29,7 @@ type Object struct {
 }
 
 func newObject(value map[string]any, d *document, position []int) *Object {
-	o := &Object{Value: value, document: d, position: position}
+	o := &Object{value: value, document: d, position: position}
 	metadata, _ := value["metadata"].(map[string]any)
 	o.Kind, _ = value["kind"].(string)
 	o.Name, _ = metadata["name"].(string)
@@ -49,7 +51,7 @@ func (d *document) add(position []int) *Object {
 	if value == nil {
 		return nil
 	}
-	o := newObject(value, d, position)
+	o := newObject(value, d, position).pack()
 	d.Objects = append(d.Objects, o)
 	return o
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"leasehold.dev/leasehold/fn/internal/cli/git"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 )
 
 // Options say how a command reads its paths.
@@ -20,6 +21,8 @@ type Options struct {
 	Exclude []string
 	// Hub picks one hub of a tree that has overlays for several.
 	Hub string
+	// Progress shows how far the reading has come, and is passed on in each Tree. It may be nil.
+	Progress *progress.Line
 }
 
 // Check returns an error if the options make no sense for some paths.
@@ -47,6 +50,7 @@ func (o Options) Read(ctx context.Context, paths []string, stdin io.Reader) ([]T
 	trees := make([]Tree, len(names))
 	for i, hub := range names {
 		trees[i] = all.tree(hub, l)
+		trees[i].Progress = o.Progress
 	}
 	return trees, err
 }
@@ -54,6 +58,7 @@ func (o Options) Read(ctx context.Context, paths []string, stdin io.Reader) ([]T
 // onDisk reads places on disk. With builds, the first is the folder for the --build command, if there is one.
 func (o Options) onDisk(ctx context.Context, given []place, builds bool, stdin io.Reader) *layout {
 	r := newReader(git.WorkTree(ctx), o.Exclude)
+	r.progress = o.Progress
 	if o.Build == "" || !builds {
 		return r.layout(given, stdin)
 	}

@@ -30,7 +30,7 @@ func (r reader) patches(k *scanned) []patch {
 		}
 		documents, _ := split(name, text)
 		for _, d := range documents {
-			d.linesBefore += linesBefore
+			d.linesBefore, d.isPatch = d.linesBefore+linesBefore, true
 			if d.nodes() != nil && d.nodes().Decode(&d.value) == nil {
 				patches = append(patches, patch{document: d, targeted: p.Targeted})
 			}
@@ -79,14 +79,15 @@ func (o *Object) replacedLists(mergesLists func() bool) []Problem {
 		return nil
 	}
 	var warnings []Problem
+	value := o.Value()
 	for _, list := range []string{"datastores", "workloads", "apps", "uses"} {
-		built := itemsByName(o.Value, list)
+		built := itemsByName(value, list)
 		for _, p := range slices.Backward(o.trace.patches) {
 			patched := itemsByName(p.value, list)
 			if len(patched) == 0 || !p.mayMergeInto(o) || !hasAll(built, patched) {
 				continue
 			}
-			if lost := lostFrom(itemsByName(o.trace.written.Value, list), built); len(lost) > 0 && !mergesLists() {
+			if lost := lostFrom(itemsByName(o.trace.written.Value(), list), built); len(lost) > 0 && !mergesLists() {
 				field := "spec." + list
 				warning := p.problem(locate(entry{node: p.nodes()}, field).line, field, fmt.Sprintf(
 					"this patch replaces the whole list, which drops %s of %s; to merge by name, save what \"leasehold schema -o kustomize\" prints, and name that file in the kustomization's openapi.path",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/cli/source"
 )
 
@@ -19,7 +20,8 @@ type reader struct {
 	prefix  string
 	exclude []string
 	// memo holds files and builds that have been read. The commits of a history share one.
-	memo *sync.Map
+	memo     *sync.Map
+	progress *progress.Line
 }
 
 func newReader(files source.FS, exclude []string) reader {

@@ -36,7 +36,7 @@ type match struct {
 
 // place returns the file and line that gave a built object's field its value, or that come closest to it.
 func (t *trace) place(o *Object, field string) (file string, line int) {
-	path := stepsTo(o.Value, field)
+	path := stepsTo(o.Value(), field)
 	var best match
 	if t.written != nil {
 		best = follow(t.written.document, t.written.node(), path, 0)

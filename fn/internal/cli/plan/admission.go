@@ -84,9 +84,9 @@ func newRulesChange(was, is *declared.Record) []string {
 		if r == nil {
 			return ""
 		}
-		return (&unstructured.Unstructured{Object: r.Object.Value}).GetAnnotations()[v1alpha1.AnnotationNewRules]
+		return (&unstructured.Unstructured{Object: r.Object.Value()}).GetAnnotations()[v1alpha1.AnnotationNewRules]
 	}
-	local, _, _ := unstructured.NestedBool(is.Object.Value, "spec", "local")
+	local, _, _ := unstructured.NestedBool(is.Object.Value(), "spec", "local")
 	switch now := value(is); {
 	case is.Kind.Name != v1alpha1.KindTenantCluster || local || now == value(was):
 		return nil

@@ -8,7 +8,7 @@ import (
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
 	"leasehold.dev/leasehold/fn/internal/cli/load"
-	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/cli/state"
 	"leasehold.dev/leasehold/fn/internal/core/model"
 	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
@@ -112,7 +112,7 @@ func (c *comparison) tenants(problems []load.Problem) []*Tenant {
 		refused[p.Object] = true
 	}
 	pairs := pairUp(c.base, c.head, c.known.State)
-	for i, concerned := range parallel.Map(pairs, c.concerns) {
+	for i, concerned := range progress.Map(c.head.Progress, "finding what the change reaches", pairs, c.concerns) {
 		pairs[i].concerned, pairs[i].refusedAsNew = concerned, refused[pairs[i].object()]
 	}
 	if c.known.State == nil {
@@ -121,7 +121,7 @@ func (c *comparison) tenants(problems []load.Problem) []*Tenant {
 	}
 	c.past = c.recall(pairs)
 	c.exchange(pairs)
-	return parallel.Map(pairs, c.tenant)
+	return progress.Map(c.head.Progress, "comparing tenants", pairs, c.tenant)
 }
 
 // concerns reports whether the change edits a tenant, or anything that the tenant is resolved from.
@@ -177,5 +177,5 @@ func needsHistory(p *pair) bool {
 
 // presumed returns what the history says that the cluster holds for a tenant.
 func (c *comparison) presumed(p *pair) *held {
-	return cmp.Or(c.past.tenants[p.object()], &held{})
+	return cmp.Or(c.past.tenants[p.object()], &held{}).unfolded()
 }

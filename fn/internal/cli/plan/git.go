@@ -77,7 +77,9 @@ func (h *gitHistory) read(ctx context.Context, wanted func(*load.Object) bool) L
 	log := Log{Commits: []Commit{{Name: h.commits[0].Short(), Set: h.base}}, Cut: h.cut}
 	tree, spent := h.baseTree, 1
 	bystanders := h.Bystanders(tree, mattersIn(h.base, wanted))
+	step := h.base.Progress.Count("reading commits", len(h.commits)-1)
 	for i, older := range h.commits[1:] {
+		step()
 		newer, last := h.commits[i], &log.Commits[len(log.Commits)-1]
 		files := h.changed[newer.ID]
 		if len(files) > 0 && !slices.ContainsFunc(files, func(file string) bool { return !bystanders[file] || !h.KeepsObjects(file, older, newer) }) {

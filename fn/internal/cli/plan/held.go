@@ -36,6 +36,8 @@ type held struct {
 	offLimits map[string]bool
 	// pausedThroughout means that the tenant is paused in every commit that was read, so the spec that it runs is a guess.
 	pausedThroughout bool
+	// folded, if set, stands for inForce and status: it is the request that gives them.
+	folded *admit.Request
 }
 
 // run returns what the function would make of a declaration and a set's records, starting from what is held.
@@ -47,13 +49,32 @@ func (h *held) request(records *declared.Set, d *admit.Declaration) *admit.Reque
 	return &admit.Request{Input: records.Input, Platform: records.Platform, Declaration: d, Status: h.status, Preview: true, Exported: h.exported != nil}
 }
 
+// unfolded returns what is held with inForce and status filled in.
+func (h *held) unfolded() *held {
+	if h.folded == nil {
+		return h
+	}
+	whole := *h
+	whole.inForce, whole.folded = pipeline.Tenant(h.folded), nil
+	whole.status = *whole.inForce.Status
+	return &whole
+}
+
+// withoutResources returns what is held without its composed resources, which are most of its memory.
+// The method among composes them again for a tenant that shares.
+func (h *held) withoutResources() *held {
+	light := *h
+	light.inForce.Outcome = pipeline.Outcome{}
+	return &light
+}
+
 // turnsAway reports whether the API server refuses an edit, so that the function never sees it and it revokes nothing.
 // A fault that the held declaration has too does not count, since the API server lets an unchanged value stay.
 func (h *held) turnsAway(t *declared.Tenant) bool {
 	if h.declaration == nil || len(t.Problems) == 0 {
 		return false
 	}
-	_, faults := schema.Tenant(t.Object.Value)
+	_, faults := schema.Tenant(t.Object.Value())
 	return slices.ContainsFunc(faults, func(p problem.Problem) bool { return !slices.Contains(h.declaration.Problems, p) })
 }
 

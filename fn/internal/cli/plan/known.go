@@ -63,12 +63,12 @@ func (k Known) stored(r *declared.Record) map[string]any {
 		}
 	}
 	if r.Cluster == nil || k.Earlier == nil {
-		return r.Object.Value
+		return r.Object.Value()
 	}
 	var stored map[string]any
 	apply := func(version *declared.Record) {
 		if stored == nil || len(editProblems(stored, version)) == 0 {
-			stored = version.Object.Value
+			stored = version.Object.Value()
 		}
 	}
 	var last *declared.Record
@@ -76,7 +76,7 @@ func (k Known) stored(r *declared.Record) map[string]any {
 		switch version := byName(commit.Set.Records)[name]; {
 		case version == nil && last != nil && mayBeDeleted(last):
 			stored, last = nil, nil
-		case version != nil && len(version.Cluster.Problems) == 0 && (last == nil || !sameObject(last.Object, version.Object)):
+		case version != nil && len(version.Cluster.Problems) == 0 && (last == nil || !last.Object.Equal(version.Object)):
 			apply(version)
 			last = version
 		}

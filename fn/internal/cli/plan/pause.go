@@ -13,7 +13,7 @@ import (
 const pauseAnnotation = meta.AnnotationKeyReconciliationPaused
 
 func isPaused(t *declared.Tenant) bool {
-	return t != nil && meta.IsPaused(&unstructured.Unstructured{Object: t.Object.Value})
+	return t != nil && meta.IsPaused(&unstructured.Unstructured{Object: t.Object.Value()})
 }
 
 // isClaim reports whether Git declares a tenant by a claim, and not by an XTenant.

@@ -52,6 +52,7 @@ func markPeers(pairs []*pair) {
 
 // exchange works out the halves that are published before the change, and after it.
 func (c *comparison) exchange(pairs []*pair) {
+	c.head.Progress.Begin("matching grants and uses")
 	var before, after []declared.Party
 	for i, h := range parallel.Map(pairs, c.heldIfSharing) {
 		if h != nil {
@@ -64,14 +65,15 @@ func (c *comparison) exchange(pairs []*pair) {
 
 // heldIfSharing returns what the cluster holds for a tenant, or nil if the tenant names no other one before or after the change.
 func (c *comparison) heldIfSharing(p *pair) *held {
-	shares := c.presumed(p).source != nil || (p.after != nil && declared.Shares(p.after.Declaration))
+	replayed := c.past.tenants[p.object()]
+	shares := (replayed != nil && replayed.source != nil) || (p.after != nil && declared.Shares(p.after.Declaration))
 	if e := p.exported; e != nil {
 		shares = shares || declared.Shares(e.Declaration) || (e.Status.Accepted != nil && declared.Shares(&admit.Declaration{Spec: &e.Status.Accepted.Spec}))
 	}
 	if !shares {
 		return nil
 	}
-	return c.heldFor(p)
+	return c.heldFor(p).withoutResources()
 }
 
 // heldFor returns what the cluster holds for a tenant. A tenant of which that is unknown counts as having nothing.

@@ -160,7 +160,9 @@ func hidesObjects(p load.Problem) bool { return p.Object == "" }
 
 func (p *Plan) add(t *Tenant) {
 	p.Warnings = append(p.Warnings, t.warnings...)
-	p.Problems = slices.DeleteFunc(p.Problems, func(found load.Problem) bool { return slices.Contains(t.excused, found) })
+	if len(t.excused) > 0 {
+		p.Problems = slices.DeleteFunc(p.Problems, func(found load.Problem) bool { return slices.Contains(t.excused, found) })
+	}
 	p.Warnings = append(p.Warnings, t.excused...)
 	for _, text := range t.unseen {
 		p.cannotSee("%s", text)

@@ -130,7 +130,7 @@ func specOf(r *declared.Record) any {
 
 // mayBeDeleted reports whether the admission policy leasehold-platform-deletion lets a record be deleted.
 func mayBeDeleted(r *declared.Record) bool {
-	_, annotated := (&unstructured.Unstructured{Object: r.Object.Value}).GetAnnotations()[v1alpha1.AnnotationAllowDeletion]
+	_, annotated := (&unstructured.Unstructured{Object: r.Object.Value()}).GetAnnotations()[v1alpha1.AnnotationAllowDeletion]
 	return annotated || r.Kind.Name == v1alpha1.KindTenantProfile
 }
 
@@ -147,7 +147,7 @@ func refusals(was, is *declared.Record, known Known) []load.Problem {
 
 // editProblems returns what the API server or the function would refuse if a record replaced the stored one.
 func editProblems(stored map[string]any, is *declared.Record) problem.List {
-	return append(is.Kind.XRD.Edit(stored, is.Object.Value), creationRefusals(stored, is.Cluster)...).Sorted()
+	return append(is.Kind.XRD.Edit(stored, is.Object.Value()), creationRefusals(stored, is.Cluster)...).Sorted()
 }
 
 // reachedBy returns the records whose edits affect a tenant. It reverts each edit in turn, and sees whether the tenant comes out differently.

@@ -7,9 +7,9 @@ import (
 
 	"leasehold.dev/leasehold/apis/v1alpha1"
 	"leasehold.dev/leasehold/fn/internal/cli/declared"
-	"leasehold.dev/leasehold/fn/internal/cli/load"
-	"leasehold.dev/leasehold/fn/internal/cli/parallel"
+	"leasehold.dev/leasehold/fn/internal/cli/progress"
 	"leasehold.dev/leasehold/fn/internal/pipeline"
+	"leasehold.dev/leasehold/fn/internal/pipeline/admit"
 )
 
 // A past is what a replay of the history has found. It presumes that the cluster was given every commit, in order.
@@ -57,7 +57,7 @@ func replay(log Log, base *declared.Set, names map[string]bool) *past {
 	steps, objects := make([]step, len(commits)), map[string]bool{}
 	for i, commit := range commits {
 		steps[i] = step{Commit: commit, tenants: map[string]*declared.Tenant{}, partial: slices.ContainsFunc(commit.Set.FileProblems, hidesObjects)}
-		steps[i].sameRecords = i > 0 && slices.EqualFunc(commits[i-1].Set.Records, commit.Set.Records, func(a, b *declared.Record) bool { return sameObject(a.Object, b.Object) })
+		steps[i].sameRecords = i > 0 && slices.EqualFunc(commits[i-1].Set.Records, commit.Set.Records, func(a, b *declared.Record) bool { return a.Object.Equal(b.Object) })
 		for _, t := range commit.Set.Tenants {
 			if names[t.Name] {
 				steps[i].tenants[t.Object.String()], objects[t.Object.String()] = t, true
@@ -66,7 +66,7 @@ func replay(log Log, base *declared.Set, names map[string]bool) *past {
 	}
 	found := &past{tenants: map[string]*held{}, left: map[storeKey]leftStore{}, guarded: map[storeKey]store{}, keys: map[string]string{}, cut: log.Cut}
 	sorted := slices.Sorted(maps.Keys(objects))
-	for i, l := range parallel.Map(sorted, func(object string) *life { return live(object, steps) }) {
+	for i, l := range progress.Map(base.Progress, "replaying tenants", sorted, func(object string) *life { return live(object, steps) }) {
 		found.tenants[sorted[i]] = &l.held
 		maps.Copy(found.keys, l.keys)
 		for _, s := range l.guarded {
@@ -81,8 +81,6 @@ func replay(log Log, base *declared.Set, names map[string]bool) *past {
 	return found
 }
 
-func sameObject(a, b *load.Object) bool { return a == b || reflect.DeepEqual(a.Value, b.Value) }
-
 // A life is the replay of one object.
 type life struct {
 	held
@@ -92,7 +90,9 @@ type life struct {
 	position int
 	// accepted is the last commit whose declaration was accepted.
 	accepted Commit
-	left     map[storeKey]leftStore
+	// inForceBy is the request that gave what is in force.
+	inForceBy *admit.Request
+	left      map[storeKey]leftStore
 	// guarded lists its stores as they were at each deletion that the guard refuses, retained ones included.
 	guarded []store
 	// keys is its part of past.keys.
@@ -109,7 +109,20 @@ func live(object string, steps []step) *life {
 			l.remove(position)
 		}
 	}
+	l.shrink()
 	return l
+}
+
+// shrink drops what can be worked out again when the tenant is compared, since a change may reach every tenant of a fleet.
+func (l *life) shrink() {
+	switch {
+	case l.source != nil:
+		// Its peers need it too, so it stays resolved.
+		l.held = *l.withoutResources()
+	case l.inForceBy != nil && len(l.offLimits) == 0:
+		// The status of a store that is off limits is not what the request gives.
+		l.inForce, l.status, l.folded = pipeline.TenantOutcome{}, v1alpha1.TenantStatus{}, l.inForceBy
+	}
 }
 
 // apply gives the tenant one commit.
@@ -119,7 +132,7 @@ func (l *life) apply(t *declared.Tenant, s step, position int) {
 		return
 	}
 	first, paused := l.last == nil, isPaused(t)
-	unchanged := !first && s.sameRecords && l.position == position-1 && sameObject(l.last.Object, t.Object)
+	unchanged := !first && s.sameRecords && l.position == position-1 && l.last.Object.Equal(t.Object)
 	l.last, l.position, l.pausedThroughout = t, position, paused && (first || l.pausedThroughout)
 	turnedAway := !unchanged && !paused && l.turnsAway(t)
 	switch {
@@ -140,6 +153,7 @@ func (l *life) apply(t *declared.Tenant, s step, position int) {
 	if is.Tenant != nil {
 		l.remember(is, s.Commit, position)
 		l.keepSource(request)
+		l.inForceBy = request
 	}
 }
 

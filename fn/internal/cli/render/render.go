@@ -63,7 +63,7 @@ func compositeOf(o *load.Object) composite {
 		name := o.Namespace + "-" + o.Name
 		return composite{kind: v1alpha1.KindXTenant, name: name, labels: labels.Set{labelComposite: name, labelClaimName: o.Name, labelClaimNamespace: o.Namespace}}
 	}
-	own := (&unstructured.Unstructured{Object: o.Value}).GetLabels()
+	own := (&unstructured.Unstructured{Object: o.Value()}).GetLabels()
 	c := composite{kind: o.Kind, name: o.Name, labels: labels.Set{labelComposite: cmp.Or(own[labelComposite], o.Name)}}
 	if own[labelClaimName] != "" && own[labelClaimNamespace] != "" {
 		c.labels[labelClaimName], c.labels[labelClaimNamespace] = own[labelClaimName], own[labelClaimNamespace]
