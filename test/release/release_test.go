@@ -42,6 +42,7 @@ func TestARelease(t *testing.T) {
 	t.Run("CallsTheFunctionByItsInstalledName", p.callsTheFunctionByItsInstalledName)
 	t.Run("InstallsWhatIsNotOptional", p.installsWhatIsNotOptional)
 	t.Run("HasACLIThatKnowsItsVersion", p.hasACLIThatKnowsItsVersion)
+	t.Run("HasACLIThatWorksAnywhere", p.hasACLIThatWorksAnywhere)
 	t.Run("KnowsItsImageAndKeepsTheLoginProgramApart", p.knowsItsImageAndKeepsTheLoginProgramApart)
 	t.Run("HasAChecksumForEachFile", p.hasAChecksumForEachFile)
 	t.Run("HasTheBinaryThatTheDockerfileBuilds", p.hasTheBinaryThatTheDockerfileBuilds)
