@@ -92,10 +92,10 @@ lint: ## Run the linters
 	golangci-lint run ./...
 	for module in test/conformance test/tools/cilium test/tools/kube-router; do (cd $$module && golangci-lint run ./...) || exit 1; done
 
-bench: build tools $(OTHER_FUNCTIONS) ## Run the benchmarks against their targets: [RUN=regexp] [RECORD=1]
+bench: build tools $(OTHER_FUNCTIONS) released-sources ## Run the benchmarks against their targets: [RUN=regexp] [RECORD=1]
 	$(MAKE) kubernetes schemas-if-missing || echo 'Only the benchmarks that need no control plane can run.' >&2
 	go build -o .cache/bin/floor ./test/bench/cmd/floor
-	go test -tags bench -count 1 -timeout 60m -v -run $(call quote,RUN) ./test/bench $(if $(RECORD),-record)
+	go test -tags bench -count 1 -timeout 3h -v -run $(call quote,RUN) ./test/bench $(if $(RECORD),-record)
 
 generate: ## Regenerate the DeepCopy methods, the XRDs, the input CRD and the reference docs
 	go generate ./...

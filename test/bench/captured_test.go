@@ -13,18 +13,21 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+
+	"leasehold.dev/leasehold/test/controlplane"
 )
 
 // TestSyntheticRequest compares the request that the benchmarks make up with one that real Crossplane sends for the same tenant.
 func TestSyntheticRequest(t *testing.T) {
 	const tolerance = 0.1
 	var latest atomic.Pointer[fnv1.RunFunctionRequest]
-	startHub(t, func(request *fnv1.RunFunctionRequest) {
+	capture := func(request *fnv1.RunFunctionRequest) {
 		kind := request.GetObserved().GetComposite().GetResource().GetFields()["kind"].GetStringValue()
 		if kind == "XTenant" && len(request.GetRequiredResources()) > 0 {
 			latest.Store(request)
 		}
-	})
+	}
+	startHub(t, checkout, controlplane.Options{CrossplaneFlags: installedFlags, OnFunctionRequest: capture})
 	// The hub's one tenant is now Ready and at rest.
 	captured := latest.Load()
 	synthetic := newWorld(t, startLeasehold(t), shop(t, "shop"), examplePlatform(t)).settle().request

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,7 +23,7 @@ import (
 	"leasehold.dev/leasehold/test/upstream"
 )
 
-const rolloutTimeout = 15 * time.Minute
+const rolloutTimeout = 45 * time.Minute
 
 // installedFlags are the Crossplane flags that docs/install.md sets.
 var installedFlags = []string{"--circuit-breaker-burst=1000", "--max-concurrent-reconciles=5"}
@@ -40,26 +39,26 @@ func TestMain(m *testing.M) {
 type hub struct {
 	*controlplane.ControlPlane
 
-	t     *testing.T
-	cloud *standin.Cloud
+	t       *testing.T
+	version version
+	cloud   *standin.Cloud
 }
 
-// startHub starts a hub and waits until it is at rest. If onRequest is not nil, it is called with each request to the function.
-func startHub(t *testing.T, onRequest func(*fnv1.RunFunctionRequest)) hub {
+// startHub starts a hub that runs a version, and waits until it is at rest. It stops when the test ends.
+func startHub(t *testing.T, v version, options controlplane.Options) hub {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), rolloutTimeout)
 	defer cancel()
-	h := hub{t: t, cloud: standin.NewCloud(accounts())}
-	h.ControlPlane = must(controlplane.Start(ctx, controlplane.Options{
-		Root: testenv.Root(t), Schemas: upstream.Dir(t), CrossplaneFlags: installedFlags, OnFunctionRequest: onRequest,
-	}))(t)
+	h := hub{t: t, version: v, cloud: standin.NewCloud(accounts())}
+	options.Root, options.Schemas = testenv.Root(t), upstream.Dir(t)
+	h.ControlPlane = must(controlplane.Start(ctx, options))(t)
 	t.Cleanup(func() {
 		h.Stop(t.Failed())
 		if t.Failed() {
 			t.Logf("The logs are in %s.", h.LogDir())
 		}
 	})
-	check(t, h.Install(ctx, must(h.Publish(ctx, "v0.1.0"))(t)))
+	check(t, h.Install(ctx, v.publish(ctx, t, h.ControlPlane)))
 	t.Cleanup(must(provider.Start(ctx, h.Config, h.cloud))(t).Stop)
 
 	h.cloud.Seed(standin.Entry{Kind: standin.EKSCluster, Account: standin.Account{ID: account}, Region: "us-east-1", Name: "preprod"})
@@ -80,13 +79,17 @@ func (h hub) counters() controlplane.Counters {
 	return must(h.Counters(h.t.Context()))(h.t)
 }
 
-// await waits until the condition returns nil. It checks once a second, because listing every claim more often would add to what is measured.
+// await waits until the condition returns nil. Listing a fleet adds to what is measured,
+// so the longer a check takes, the longer it pauses before the next.
 func (h hub) await(condition func() error) {
-	err := condition()
-	for end := time.Now().Add(rolloutTimeout); err != nil && time.Now().Before(end); err = condition() {
-		time.Sleep(time.Second)
+	for end := time.Now().Add(rolloutTimeout); ; {
+		start := time.Now()
+		if err := condition(); err == nil || start.After(end) {
+			check(h.t, err)
+			return
+		}
+		time.Sleep(min(max(time.Second, 20*time.Since(start)), 15*time.Second))
 	}
-	check(h.t, err)
 }
 
 func (h hub) awaitReady() {
@@ -119,6 +122,13 @@ func (h hub) awaitQuiet() controlplane.Counters {
 		}
 	}
 	return now
+}
+
+// during returns what happens on the hub in the time that follows.
+func (h hub) during(period time.Duration) controlplane.Counters {
+	before := h.counters()
+	time.Sleep(period)
+	return h.counters().Sub(before)
 }
 
 // composedUIDs returns the UID of each object that a tenant has composed. It learns which kinds to list from the XRs.

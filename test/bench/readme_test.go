@@ -20,7 +20,7 @@ var headlines = []headline{
 	{label: "One function call, round trip", benchmark: "TestOneCall", row: "Leasehold", column: "Median"},
 	{label: "The same resources from function-patch-and-transform", benchmark: "TestOneCall", row: "function-patch-and-transform", column: "Median"},
 	{label: "The same resources from function-go-templating", benchmark: "TestOneCall", row: "function-go-templating", column: "Median"},
-	{label: "100 new tenants Ready on real Crossplane, leaving out AWS's own time", benchmark: "TestRollout", row: "100", column: "All Ready in"},
+	{label: "100 new tenants Ready on real Crossplane, leaving out AWS's own time", benchmark: "TestRollout", row: "Leasehold, 100", column: "All Ready in"},
 	{label: "`leasehold check` on 1,000 tenants", benchmark: "TestCheck", row: "1,000", column: "Median"},
 	{label: "The function's peak memory, with 100 callers", benchmark: "TestLoad", row: "100", column: "Peak"},
 }

@@ -44,12 +44,20 @@ func (r *report) row(cells ...any) {
 // target states what must hold, and fails the test if it does not.
 func (r *report) target(met bool, format string, args ...any) {
 	r.t.Helper()
-	verdict, statement := "Met", fmt.Sprintf(format, args...)
+	if !met {
+		r.t.Errorf("missed: "+format, args...)
+	}
+	r.goal(met, format, args...)
+}
+
+// goal states what is known to be out of reach, for a reason that the performance page gives. It fails
+// nothing, because a benchmark that always failed would hide the loss of a target.
+func (r *report) goal(met bool, format string, args ...any) {
+	verdict := "Met"
 	if !met {
 		verdict = "**Missed**"
-		r.t.Errorf("missed: %s", statement)
 	}
-	fmt.Fprintf(&r.targets, "- %s: %s.\n", verdict, statement)
+	fmt.Fprintf(&r.targets, "- %s: %s.\n", verdict, fmt.Sprintf(format, args...))
 }
 
 func (r *report) publish() {
@@ -90,6 +98,10 @@ func kibibytes(bytes int) string {
 
 func mebibytes(bytes int) string {
 	return fmt.Sprintf("%d MiB", bytes>>20)
+}
+
+func megabytes(bytes int) string {
+	return fmt.Sprintf("%d MB", bytes/1e6)
 }
 
 func times(ratio float64) string {

@@ -15,6 +15,7 @@ import (
 
 // A rollout is what it cost to create some tenants all at once.
 type rollout struct {
+	version version
 	tenants int
 	readyIn time.Duration
 	cost    controlplane.Counters
@@ -29,23 +30,40 @@ func rollOut(h hub, tenants int) rollout {
 	h.create(tenants)
 	h.awaitReady()
 	readyIn := time.Since(start)
-	return rollout{tenants: tenants, readyIn: readyIn, cost: h.awaitQuiet().Sub(before)}
+	return rollout{version: h.version, tenants: tenants, readyIn: readyIn, cost: h.awaitQuiet().Sub(before)}
+}
+
+// onHubOf gives a measurement a hub of its own, which is gone before the next one starts.
+func onHubOf(t *testing.T, v version, flags []string, measure func(hub)) {
+	t.Helper()
+	if !t.Run(v.name, func(t *testing.T) { measure(startHub(t, v, controlplane.Options{CrossplaneFlags: flags})) }) {
+		t.FailNow()
+	}
+}
+
+func reportRollouts(t *testing.T, rollouts ...rollout) *report {
+	t.Helper()
+	r := newReport(t, "Version and tenants", "All Ready in", "Function calls each", "Write requests each", "Stored writes each", "Circuit breakers opened")
+	for _, got := range rollouts {
+		each := func(total int) string { return fmt.Sprintf("%.1f", got.perTenant(total)) }
+		r.row(fmt.Sprintf("%s, %d", got.version.name, got.tenants), got.readyIn.Round(time.Second),
+			each(got.cost.FunctionCalls), each(got.cost.WriteRequests), each(got.cost.StoredWrites), got.cost.BreakerOpens)
+	}
+	return r
 }
 
 func TestRollout(t *testing.T) {
-	const maxGrowth, restPeriod = 1.2, time.Minute
-	h := startHub(t, nil)
-	few := rollOut(h, 10)
-	many := rollOut(h, 100)
-	beforeRest := h.counters()
-	time.Sleep(restPeriod)
-	atRest := h.counters().Sub(beforeRest)
+	const maxOfRelease, maxExtraWrites, maxGrowth, restPeriod = 0.8, 1.1, 1.2, time.Minute
+	var releasedFew, released, few, many rollout
+	var atRest controlplane.Counters
+	onHubOf(t, firstRelease, installedFlags, func(h hub) { releasedFew, released = rollOut(h, 10), rollOut(h, 100) })
+	onHubOf(t, checkout, installedFlags, func(h hub) { few, many, atRest = rollOut(h, 10), rollOut(h, 100), h.during(restPeriod) })
 
-	r := newReport(t, "Tenants", "All Ready in", "Function calls each", "Write requests each", "Stored writes each")
-	for _, got := range []rollout{few, many} {
-		each := func(total int) string { return fmt.Sprintf("%.1f", got.perTenant(total)) }
-		r.row(got.tenants, got.readyIn.Round(time.Second), each(got.cost.FunctionCalls), each(got.cost.WriteRequests), each(got.cost.StoredWrites))
-	}
+	r := reportRollouts(t, releasedFew, released, few, many)
+	timeTaken, writes := ratio(many.readyIn, released.readyIn), ratio(many.cost.WriteRequests, released.cost.WriteRequests)
+	r.goal(timeTaken <= maxOfRelease, "100 tenants take at most %v times the release's time (%s)", maxOfRelease, times(timeTaken))
+	r.goal(writes <= maxOfRelease, "they take at most %v times its write requests (%s)", maxOfRelease, times(writes))
+	r.target(writes <= maxExtraWrites, "they take at most %v times its write requests", maxExtraWrites)
 	steady := func(atFew, atMany int) bool { return many.perTenant(atMany) <= maxGrowth*few.perTenant(atFew) }
 	r.target(steady(int(few.readyIn), int(many.readyIn)), "time per tenant at 100 is at most %v times that at 10", maxGrowth)
 	r.target(steady(few.cost.FunctionCalls, many.cost.FunctionCalls), "the same holds for function calls per tenant")
@@ -54,9 +72,19 @@ func TestRollout(t *testing.T) {
 	r.target(atRest.StoredWrites == 0, "nothing is stored in %.0f seconds at rest, during which Crossplane calls the function %d times", restPeriod.Seconds(), atRest.FunctionCalls)
 }
 
+func TestDefaultFlags(t *testing.T) {
+	var released, current rollout
+	var lost int
+	onHubOf(t, firstRelease, nil, func(h hub) { released = rollOut(h, 100) })
+	onHubOf(t, checkout, nil, func(h hub) { current, lost = rollOut(h, 100), len(h.cloud.Destroyed()) })
+
+	reportRollouts(t, released, current).target(lost == 0, "every tenant becomes Ready with nothing in AWS deleted, in %s the release's time and with %s its write requests",
+		times(ratio(current.readyIn, released.readyIn)), times(ratio(current.cost.WriteRequests, released.cost.WriteRequests)))
+}
+
 func TestKillMidRollout(t *testing.T) {
 	const tenants, outage = 10, 20 * time.Second
-	h := startHub(t, nil)
+	h := startHub(t, checkout, controlplane.Options{CrossplaneFlags: installedFlags})
 	oneTenant := len(h.cloud.Ledger())
 	h.create(tenants)
 	h.await(func() error {

@@ -25,6 +25,8 @@ type Options struct {
 	Schemas string
 	// CrossplaneFlags are added to `crossplane core start`.
 	CrossplaneFlags []string
+	// DefaultGC leaves Crossplane's garbage collector as it is in its pod, for a test that measures its memory.
+	DefaultGC bool
 	// OnFunctionRequest, if set, is called with each request that Crossplane sends to the function.
 	// Calls may be concurrent, and must not change the request.
 	OnFunctionRequest func(*fnv1.RunFunctionRequest)
@@ -44,6 +46,7 @@ type ControlPlane struct {
 	host       *host
 	registry   *httptest.Server
 	metricsURL string
+	crossplane *process
 	function   *function
 	proxies    []*proxy
 	// spokes holds the names of the other clusters, and hubs counts the hubs that have been started.
@@ -120,6 +123,11 @@ func (cp *ControlPlane) StartSpoke(ctx context.Context, name string) (*Cluster, 
 		return nil, err
 	}
 	return spoke, spoke.installCRDs(ctx, addOns)
+}
+
+// ProcessIDs returns the IDs of Crossplane's process and the function's.
+func (cp *ControlPlane) ProcessIDs() (crossplane, function int) {
+	return cp.crossplane.cmd.Process.Pid, cp.function.process.cmd.Process.Pid
 }
 
 // LogDir returns the folder with one log for each process.

@@ -37,7 +37,10 @@ func (cp *ControlPlane) startCrossplane(ctx context.Context, providerCRDs []*uns
 	if err != nil {
 		return err
 	}
-	env := []string{"KUBECONFIG=" + kubeconfig, "ENABLE_WEBHOOKS=false", "TLS_CLIENT_SECRET_NAME=" + clientSecret, relaxedGC}
+	env := []string{"KUBECONFIG=" + kubeconfig, "ENABLE_WEBHOOKS=false", "TLS_CLIENT_SECRET_NAME=" + clientSecret}
+	if !cp.options.DefaultGC {
+		env = append(env, relaxedGC)
+	}
 	if err := cp.initCrossplane(ctx, source, env); err != nil {
 		return err
 	}
@@ -61,12 +64,12 @@ func (cp *ControlPlane) startCrossplane(ctx context.Context, providerCRDs []*uns
 		"core", "start", "--package-runtime=" + packageRuntime, "--xpkg-cache-dir=" + cache,
 		"--tls-client-certs-dir=" + certificates, "--metrics-port=" + ports[0], "--health-probe-port=" + ports[1],
 	}, cp.options.CrossplaneFlags...)
-	core, err := cp.host.start("crossplane", cp.inCheckout("bin", "crossplane-core"), env, args...)
+	cp.crossplane, err = cp.host.start("crossplane", cp.inCheckout("bin", "crossplane-core"), env, args...)
 	if err != nil {
 		return err
 	}
 	cp.metricsURL = "http://" + net.JoinHostPort(loopback, ports[0]) + "/metrics"
-	return core.waitUntil(ctx, func() error { _, err := cp.crossplaneMetrics(ctx); return err })
+	return cp.crossplane.waitUntil(ctx, func() error { _, err := cp.crossplaneMetrics(ctx); return err })
 }
 
 // initCrossplane runs the command of the chart's init container. That command fails if its CRDs or
