@@ -18,10 +18,11 @@ import (
 
 // runBuild runs the --build command in a folder on disk, and returns what it prints. The place names that folder.
 func (o Options) runBuild(ctx context.Context, r reader, folder string, at place) *unit {
-	r.progress.Begin("running the --build command")
 	cmd := exec.CommandContext(ctx, "sh", "-c", o.Build) //nolint:gosec // The user gives the command.
 	cmd.Dir = folder
+	resume := r.progress.Pause()
 	out, err := cmd.Output()
+	resume()
 	if err != nil {
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 			err = fmt.Errorf("%w: %s", err, strings.Join(strings.Fields(string(exit.Stderr)), " "))

@@ -167,16 +167,16 @@ func (c *comparison) update(t *Tenant, p *pair, h *held) {
 	pause := pauseOf(p, h)
 	switch {
 	case !pause.is:
-		c.arrive(t, p, h, p.after.Declaration)
+		c.arrive(t, p, h, theEdit)
 	case !pause.whole:
 		// Pausing a claim only stops its spec from being copied. Its XTenant still runs, and follows the records.
-		h = c.arrive(t, p, h, h.declaration)
+		h = c.arrive(t, p, h, whatIsHeld)
 	default:
 		h = c.followPeers(t, p, h)
 	}
 	if pause.is && (p.edited() || (pause.whole && p.concerned)) {
 		later := &Tenant{Name: t.Name}
-		c.arrive(later, p, h, p.after.Declaration)
+		c.arrive(later, p, h, theEdit)
 		later.Changes.wait()
 		t.absorb(later)
 	}
@@ -186,13 +186,25 @@ func (c *comparison) update(t *Tenant, p *pair, h *held) {
 	t.Changes.pausing(!pause.whole, pause.was, pause.is)
 }
 
+// An arrival says which declaration the function is given.
+type arrival int
+
+const (
+	theEdit arrival = iota
+	whatIsHeld
+)
+
 // arrive adds what happens when the function gets a declaration and the head's records. It returns what the cluster then holds.
-func (c *comparison) arrive(t *Tenant, p *pair, h *held, d *admit.Declaration) *held {
+func (c *comparison) arrive(t *Tenant, p *pair, h *held, given arrival) *held {
+	d := h.declaration
+	if given == theEdit {
+		d = p.after.Declaration
+	}
 	request := among(h.request(c.head, d), c.after)
 	is := pipeline.Tenant(request)
 	t.refuse(p.after.Object.Problems(is.Problems)...)
 	t.warnings = p.after.Object.Problems(is.Warnings)
-	if d == p.after.Declaration && h.turnsAway(p.after) {
+	if given == theEdit && h.turnsAway(p.after) {
 		request = among(h.request(c.head, h.declaration), c.after)
 		is = pipeline.Tenant(request)
 		if h.source != nil {

@@ -25,8 +25,10 @@ const (
 // A Line is the progress of one run. A nil Line shows nothing.
 type Line struct {
 	stage atomic.Pointer[stage]
-	start time.Time
-	width func() int
+	// pauses counts the other programs that are being waited for.
+	pauses atomic.Int32
+	start  time.Time
+	width  func() int
 
 	// lock guards the terminal and the fields below.
 	lock           sync.Mutex
@@ -99,7 +101,7 @@ func (l *Line) draw() bool {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	s := l.stage.Load()
-	if l.stopped || s == nil {
+	if l.stopped || s == nil || l.pauses.Load() > 0 {
 		return !l.stopped
 	}
 	text := "leasehold: " + s.name
@@ -134,6 +136,15 @@ func (l *Line) Stop() {
 	defer l.lock.Unlock()
 	l.erase()
 	l.stopped = true
+}
+
+// Pause leaves the terminal alone until resume is called. Another program may be asking for a password there.
+func (l *Line) Pause() (resume func()) {
+	if l == nil {
+		return func() {}
+	}
+	l.pauses.Add(1)
+	return func() { l.pauses.Add(-1) }
 }
 
 // Begin starts a stage that has nothing to count. Its name must be ASCII, so that its width is known.

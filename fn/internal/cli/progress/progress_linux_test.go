@@ -91,6 +91,26 @@ func TestOutputToAPipeAndTypingEndTheLine(t *testing.T) {
 	}
 }
 
+func TestTheLineLeavesThePromptOfAProgramThatWritesToThePipe(t *testing.T) {
+	l, terminal := watch(t, 80)
+	reader, other := io.Pipe()
+	in, _, _ := l.Around(reader, io.Discard, terminal.File)
+	go func() {
+		for l.pauses.Load() == 0 {
+			time.Sleep(time.Millisecond)
+		}
+		l.Begin("reading")
+		fmt.Fprint(terminal.File, "Code: ")
+		l.draw()
+		fmt.Fprintln(terminal.File, "123456")
+		_ = other.Close()
+	}()
+	if _, err := io.ReadAll(in); err != nil || IsTerminal(in) {
+		t.Fatalf("want a pipe that can be read, got %v", err)
+	}
+	terminal.Await("Code: 123456\r\n" + eraseLine + "leasehold: reading")
+}
+
 func TestTheLineNeverWraps(t *testing.T) {
 	l, terminal := watch(t, 20)
 	l.Begin("finding what the change reaches")

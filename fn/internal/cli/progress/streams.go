@@ -14,6 +14,8 @@ func (l *Line) Around(in io.Reader, out, messages io.Writer) (io.Reader, io.Writ
 	}
 	if IsTerminal(in) {
 		in = keyboard{Reader: in, line: l}
+	} else {
+		in = pipe{Reader: in, line: l}
 	}
 	if !isRegularFile(out) {
 		out = writer{Writer: out, line: l, ends: true}
@@ -74,4 +76,15 @@ type keyboard struct {
 func (k keyboard) Read(buffer []byte) (int, error) {
 	k.line.Stop()
 	return k.Reader.Read(buffer)
+}
+
+// A pipe pauses the line while it waits for the program that writes to it.
+type pipe struct {
+	io.Reader
+	line *Line
+}
+
+func (p pipe) Read(buffer []byte) (int, error) {
+	defer p.line.Pause()()
+	return p.Reader.Read(buffer)
 }
