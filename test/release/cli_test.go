@@ -39,8 +39,9 @@ var jobs = []job{
 	{"leasehold cost platform tenants", "Aurora PostgreSQL, 1 x 0.5 to 8 ACUs"},
 	{"leasehold cost --print-prices", "aurora.acu:"},
 
-	// The first object that render prints is the XTenant with its status, which is what a hub's export holds.
-	{"leasehold render platform tenants | awk '/^---$/ { n++ } n == 1' > hub.yaml; leasehold status hub.yaml", "alpha/shop"},
+	// The first object that render prints is the XTenant with its status. With the claim's spec, it can stand for a hub's export.
+	{"leasehold render platform tenants | awk '/^---$/ { n++ } n == 1' > hub.yaml; sed -n '/^spec:/,$p' tenants/alpha/shop.yaml >> hub.yaml; " +
+		"echo '  claimRef: {namespace: alpha, name: shop}' >> hub.yaml; leasehold status hub.yaml", "alpha/shop"},
 	{"leasehold status --rollback -o json hub.yaml", `"blocked": false`},
 
 	{"git init; git add .; git -c user.name=Test -c user.email=test@example.org -c maintenance.auto=false commit -m First", "tenants/alpha/shop.yaml"},
