@@ -69,7 +69,7 @@ func TestRollout(t *testing.T) {
 	r.target(steady(few.cost.FunctionCalls, many.cost.FunctionCalls), "the same holds for function calls per tenant")
 	r.target(steady(few.cost.StoredWrites, many.cost.StoredWrites), "the same holds for stored writes per tenant")
 	r.target(few.cost.BreakerOpens+many.cost.BreakerOpens == 0, "no circuit breaker opens")
-	r.target(atRest.StoredWrites == 0, "nothing is stored in %.0f seconds at rest, during which Crossplane calls the function %d times", restPeriod.Seconds(), atRest.FunctionCalls)
+	r.target(atRest.StoredWrites == 0, "nothing is stored in %.0f seconds at rest (function calls: %d)", restPeriod.Seconds(), atRest.FunctionCalls)
 }
 
 func TestDefaultFlags(t *testing.T) {
